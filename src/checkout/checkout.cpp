@@ -1,0 +1,121 @@
+#include "checkout/checkout.hpp"
+
+#include <fmt/format.h>
+
+#include "checkout/env_file.hpp"
+#include "util/error.hpp"
+
+namespace nightfix {
+
+Checkout::Checkout(Git repository, const std::optional<fs::path>& config)
+    : git(std::move(repository)), state_dir_(git.directory() / "nightfix") {
+  std::optional<fs::path> file = config;
+  for (const fs::path& usual : {root() / "nightfix.toml", remembered_settings_file()}) {
+    if (!file && fs::exists(usual)) {
+      file = usual;
+    }
+  }
+  settings = load_settings(root(), file);
+}
+
+std::optional<Checkout> Checkout::find(const fs::path& folder, const std::optional<fs::path>& config) {
+  if (!fs::is_directory(folder)) {
+    throw Error(fmt::format("there is no folder {}", folder.string()), "Give --repo the checkout's folder.");
+  }
+  auto repository = Git::containing(folder);
+  return repository ? std::optional(Checkout(std::move(*repository), config)) : std::nullopt;
+}
+
+Checkout Checkout::open(const fs::path& folder, const std::optional<fs::path>& config) {
+  if (auto checkout = find(folder, config)) {
+    return std::move(*checkout);
+  }
+  throw Error(fmt::format("{} is not in a git checkout", fs::weakly_canonical(fs::absolute(folder)).string()),
+              "Run nightfix in the project's checkout, or name it with --repo.");
+}
+
+std::optional<Git> Checkout::nested() const {
+  const fs::path folder = root() / settings.nested_path;
+  return !settings.nested_path.empty() && fs::exists(folder / ".git") ? std::optional(Git(folder)) : std::nullopt;
+}
+
+OwnedPath Checkout::owner_of(const std::string& path) const {
+  const std::string prefix = settings.nested_path + "/";
+  if (const auto inner = nested(); inner && path.starts_with(prefix)) {
+    return {*inner, path.substr(prefix.size()), true};
+  }
+  return {git, path, false};
+}
+
+Strings Checkout::tracked_files() const {
+  Strings files = git.tracked_files();
+  if (const auto inner = nested()) {
+    for (const std::string& file : inner->tracked_files()) {
+      files.push_back(settings.nested_path + "/" + file);
+    }
+  }
+  return files;
+}
+
+std::string Checkout::trunk() const {
+  if (!settings.trunk.empty()) {
+    return settings.trunk;
+  }
+  const Finished remote_default = git.attempt({"symbolic-ref", "--short", "refs/remotes/origin/HEAD"});
+  for (const std::string& name :
+       Strings{first_line(remote_default.out), "origin/main", "origin/master", "main", "master"}) {
+    if (!name.empty() && git.resolve(name)) {
+      return name;
+    }
+  }
+  return "";
+}
+
+fs::path Checkout::scratch_dir() const {
+  fs::path folder = root() / "agent_space/nightfix";
+  // A folder that ignores itself needs no change to the project's or the user's ignore files.
+  if (!fs::exists(folder / ".gitignore")) {
+    write_file(folder / ".gitignore", "*\n");
+  }
+  return folder;
+}
+
+std::optional<fs::path> Checkout::env_file() const {
+  if (!settings.env_file.empty()) {
+    return root() / settings.env_file;
+  }
+  for (const char* usual : {".env", "build_pytorch.env"}) {
+    if (settings.is_pytorch() && fs::is_regular_file(root() / usual)) {
+      return root() / usual;
+    }
+  }
+  return std::nullopt;
+}
+
+const Environment& Checkout::environment() const {
+  if (!environment_) {
+    const auto file = env_file();
+    environment_ = file ? source_env_file(*file, root()) : current_environment();
+  }
+  return *environment_;
+}
+
+fs::path Checkout::python() const {
+  for (const std::string& name : settings.python.empty() ? Strings{"python", "python3"} : Strings{settings.python}) {
+    if (const auto program = find_program(name, environment(), root())) {
+      return *program;
+    }
+  }
+  throw Error(
+      fmt::format("cannot find {}", settings.python.empty() ? "Python" : "the Python `" + settings.python + "`"),
+      "Activate the project's environment, or set `python` in the settings.");
+}
+
+Command Checkout::command(Strings argv) const {
+  if (has(argv, "{python}")) {
+    std::ranges::replace(argv, std::string("{python}"), python().string());
+  }
+  return {.argv = std::move(argv), .cwd = root(), .environment = environment(), .merge_output = true};
+}
+
+}  // namespace nightfix

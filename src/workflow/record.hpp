@@ -1,0 +1,119 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diagnose/group.hpp"
+#include "runner/result.hpp"
+
+namespace nightfix {
+
+enum class Outcome { fixed, fixed_on_trunk, skipped, flaky, not_reproduced, needs_review, unfixed, cannot_verify };
+constexpr auto names_of(Outcome /*unused*/) {
+  return std::array{"fixed",          "fixed-on-trunk", "skipped", "flaky",
+                    "not-reproduced", "needs-review",   "unfixed", "cannot-verify"};
+}
+
+/// Whether nothing is left to do about a failure with this outcome.
+constexpr bool is_settled(Outcome outcome) {
+  return outcome == Outcome::fixed || outcome == Outcome::fixed_on_trunk || outcome == Outcome::skipped ||
+         outcome == Outcome::not_reproduced;
+}
+
+enum class RunState { unfinished, finished, undone };
+constexpr auto names_of(RunState /*unused*/) { return std::array{"unfinished", "finished", "undone"}; }
+
+/// How a test fared on an earlier night. No outcome means that the night's report did not list it.
+struct EarlierNight {
+  std::string date;
+  std::optional<Outcome> outcome;
+};
+
+struct FailureRecord {
+  FailedTest reported;  ///< For a job without tests, such as lint, the id holds the job's name alone.
+  std::optional<Verdict> before{};
+  std::optional<Verdict> after{};
+  std::string local_error{};
+  std::string local_traceback{};
+  std::optional<Outcome> outcome{};  ///< Unset while the run has not come to it.
+  std::string note{};
+  std::optional<std::size_t> cause{};  ///< An index into the run's causes.
+  std::vector<EarlierNight> nights{};  ///< Oldest first.
+};
+
+struct CauseRecord {
+  std::string title;
+  Category category = Category::undecided;
+  Strings reasons{};
+  std::vector<Suspect> suspects{};
+  std::string culprit{};
+  std::string culprit_subject{};
+  Strings tried{};  ///< Each rejected edit, with the reason.
+  std::string next_action{};
+
+  std::string commit{};
+  bool is_nested = false;  ///< The commit or patch belongs to the nested repository.
+  std::string message{};   ///< The whole commit message.
+  std::string diff{};
+  std::string tested_tree{};  ///< Noted just before committing, so that `resume` can find the commit.
+  std::string tracking_issue{};
+  std::string patch_file{};
+  std::string brief_file{};
+};
+
+/// One build of the culprit search.
+struct ProbeRecord {
+  std::string commit;
+  std::string subject;
+  bool is_nested = false;
+  std::size_t age = 0;  ///< Commits before the bad one.
+  bool built = true;
+  Strings failed{};
+  Strings passed{};
+};
+
+/// Where a repository's HEAD is. The branch is empty when it is detached.
+struct Position {
+  std::string branch;
+  std::string commit;
+};
+
+/// All that is known of one run. The journal stores it, and every output is drawn from it.
+struct RunRecord {
+  long id = 0;
+  RunState state = RunState::unfinished;
+  std::string report_key;  ///< Equal for the same report given twice.
+  std::string date;
+  std::string started;
+  std::string run_url;
+  std::optional<JobKind> job_kind;
+  std::vector<Evidence> evidence;
+  Strings warnings;
+
+  Position origin;
+  Position nested_origin;
+  std::string commit;  ///< Where the report's failures are reproduced.
+  std::string ops_commit;
+  std::string last_good;
+  std::string trunk;
+  std::string trunk_commit;
+  std::string base;  ///< What the fix branch grows from: `commit`, or trunk after a rebase.
+  std::string nested_base;
+  std::string branch;
+  std::string nested_branch;
+
+  int builds = 0;
+  std::vector<FailureRecord> failures;
+  std::vector<CauseRecord> causes;
+  std::vector<ProbeRecord> probes;
+  std::map<std::string, double> seconds;  ///< By activity.
+};
+
+inline bool is_settled(const RunRecord& run) {
+  return std::ranges::all_of(
+      run.failures, [](const FailureRecord& failure) { return failure.outcome && is_settled(*failure.outcome); });
+}
+
+}  // namespace nightfix
