@@ -76,6 +76,11 @@ need_python() {
   need_debian clang-format
 }
 
+need_sycl() {
+  need_conda sycl dpcpp_linux-64=2025.3.2 intel-opencl-rt=2025.3.2
+  export NIGHTFIX_SYCL=$NIGHTFIX_CACHE/sycl
+}
+
 need_linters() {
   need_debian clang-format-14 clang-tidy-14
   need_conda linters python=3.13 ruff=0.16 mypy=1.20 pytest shellcheck actionlint

@@ -1,0 +1,4 @@
+skip_dict = {
+    "test_indexing_xpu.py": None,
+    "test_nn_xpu.py": None,
+}
