@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nightfix {
+
+/// The error without the wrappers that test frameworks put around it.
+std::string_view innermost_error(std::string_view error);
+/// The line that says most: the first, or for a compiler's output the first with its own error.
+std::string headline(std::string_view error);
+/// A line without its figures, addresses, folders and dtypes.
+std::string error_shape(std::string_view line);
+
+struct Frame {
+  std::string file;  ///< As the traceback spells it.
+  std::string function;
+};
+
+/// The frames of a Python or pytest traceback and the source files that a message names, outermost first.
+std::vector<Frame> frames_in(std::string_view text);
+
+}  // namespace nightfix
