@@ -1,0 +1,21 @@
+#pragma once
+
+#include "source/source_tree.hpp"
+
+namespace nightfix {
+
+/// An entry of the OpInfo, ModuleInfo or OptimizerInfo tables.
+struct OpEntry {
+  std::string name;
+  std::string variant;
+  Node call;
+};
+
+/// Nothing if the call makes no such entry.
+std::optional<OpEntry> op_entry_of(Node call);
+
+/// The entry whose name opens `parameters`, the longest if several do. It is looked for in `file` and then in
+/// PyTorch's tables.
+std::optional<OpEntry> find_op(SourceTree& tree, const SourceFile& file, const std::string& parameters);
+
+}  // namespace nightfix
