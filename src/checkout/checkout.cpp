@@ -39,6 +39,14 @@ std::optional<Git> Checkout::nested() const {
   return !settings.nested_path.empty() && fs::exists(folder / ".git") ? std::optional(Git(folder)) : std::nullopt;
 }
 
+std::vector<std::pair<Git, std::string>> Checkout::repositories() const {
+  std::vector<std::pair<Git, std::string>> all{{git, ""}};
+  if (const auto inner = nested()) {
+    all.emplace_back(*inner, settings.nested_path + "/");
+  }
+  return all;
+}
+
 OwnedPath Checkout::owner_of(const std::string& path) const {
   const std::string prefix = settings.nested_path + "/";
   if (const auto inner = nested(); inner && path.starts_with(prefix)) {
@@ -48,10 +56,10 @@ OwnedPath Checkout::owner_of(const std::string& path) const {
 }
 
 Strings Checkout::tracked_files() const {
-  Strings files = git.tracked_files();
-  if (const auto inner = nested()) {
-    for (const std::string& file : inner->tracked_files()) {
-      files.push_back(settings.nested_path + "/" + file);
+  Strings files;
+  for (const auto& [repository, prefix] : repositories()) {
+    for (const std::string& file : repository.tracked_files()) {
+      files.push_back(prefix + file);
     }
   }
   return files;

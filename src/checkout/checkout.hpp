@@ -28,6 +28,8 @@ class Checkout {
   const fs::path& root() const { return git.root(); }
   /// torch-xpu-ops, once a build has cloned it.
   std::optional<Git> nested() const;
+  /// Each repository there is, with the prefix that turns its paths into the checkout's.
+  std::vector<std::pair<Git, std::string>> repositories() const;
   OwnedPath owner_of(const std::string& path) const;
   /// The files of both repositories.
   Strings tracked_files() const;

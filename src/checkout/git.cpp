@@ -93,6 +93,17 @@ Strings Git::untracked_files() const {
   return split(output({"ls-files", "-z", "--others", "--exclude-standard"}), '\0');
 }
 
+Strings Git::paths_between(const std::string& older, const std::string& newer) const {
+  return older == newer ? Strings() : split(output({"diff-tree", "-r", "-z", "--name-only", older, newer, "--"}), '\0');
+}
+
+void Git::with_paths(Strings arguments, const Strings& paths) const {
+  if (!paths.empty()) {
+    arguments.insert(arguments.end(), {"--pathspec-from-file=-", "--pathspec-file-nul"});
+    output(arguments, join(paths, std::string_view("\0", 1)));
+  }
+}
+
 fs::path Git::directory() const { return line({"rev-parse", "--absolute-git-dir"}); }
 
 }  // namespace nightfix

@@ -8,6 +8,14 @@
 
 namespace nightfix {
 
+/// Where a repository's HEAD is. The branch is empty when it is detached.
+struct Position {
+  std::string branch;
+  std::string commit;
+
+  bool operator==(const Position&) const = default;
+};
+
 /// One repository, through the `git` program. Paths are relative to its root and never patterns,
 /// unless a call passes --no-literal-pathspecs first.
 class Git {
@@ -30,6 +38,7 @@ class Git {
   std::string head() const;
   /// Empty when HEAD is detached.
   std::string branch() const;
+  Position position() const { return {branch(), head()}; }
   bool is_ancestor(const std::string& ancestor, const std::string& descendant) const;
   std::string subject(const std::string& commit) const;
   /// The file's bytes as a checkout of that commit would write them.
@@ -38,6 +47,10 @@ class Git {
   /// Tracked files whose staged or working bytes differ from HEAD's. A submodule at another commit is not one.
   Strings modified_files() const;
   Strings untracked_files() const;
+  /// The paths that differ between two commits or trees.
+  Strings paths_between(const std::string& older, const std::string& newer) const;
+  /// Runs a git command that takes paths, of which there may be very many. Does nothing if there are none.
+  void with_paths(Strings arguments, const Strings& paths) const;
   /// The git directory of this work tree.
   fs::path directory() const;
 

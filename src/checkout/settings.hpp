@@ -21,6 +21,9 @@ struct Settings {
   Strings build_command;
   Strings build_unaffected_by;
   Strings build_switches;
+  Strings build_outputs;
+  Strings build_clean_command;
+  Strings build_stale_signs;
 
   long test_timeout = 0;
   long test_jobs = 0;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "checkout/git.hpp"
 #include "diagnose/group.hpp"
 #include "runner/result.hpp"
 
@@ -72,12 +73,6 @@ struct ProbeRecord {
   bool built = true;
   Strings failed{};
   Strings passed{};
-};
-
-/// Where a repository's HEAD is. The branch is empty when it is detached.
-struct Position {
-  std::string branch;
-  std::string commit;
 };
 
 /// All that is known of one run. The journal stores it, and every output is drawn from it.

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ctime>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "checkout/snapshot.hpp"
+#include "util/json.hpp"
+
+namespace nightfix {
+
+/// What the last build was made from, and what it wrote.
+struct BuildStamp {
+  bool is_complete = false;
+  std::string id{};
+  std::string head{};
+  Snapshot sources{};
+  std::map<std::string, std::string> toolchain{};  ///< Digests of each build switch and tool; a change needs a clean.
+  std::string recipe{};                            ///< A digest of the command and the env file.
+  std::map<std::string, std::string> outputs{};    ///< Each file's identity, by absolute path.
+  std::set<std::string> unbuilt_changes{};         ///< Paths changed since the last complete build.
+};
+
+Json stamp_json(const BuildStamp& stamp);
+std::optional<BuildStamp> stamp_from_json(const Json& json);
+
+std::map<std::string, std::string> describe_toolchain(const Checkout& checkout, const Environment& environment);
+/// The names of the switches and tools that differ.
+std::string toolchain_difference(const std::map<std::string, std::string>& older,
+                                 const std::map<std::string, std::string>& newer);
+std::string describe_recipe(const Checkout& checkout);
+/// Debug and RelWithDebInfo builds of torch-xpu-ops are too large to link as one library.
+bool is_debug_build(const Checkout& checkout);
+
+/// The time by the clock that stamps files in `folder`, which on a network drive is not this machine's.
+std::timespec file_clock_now(const fs::path& folder);
+/// Notes the untracked, ignored and installed files written since `start`, beside those of earlier builds.
+void record_outputs(const Checkout& checkout, const std::timespec& start, BuildStamp& stamp);
+/// A file that someone else's build or edit has replaced.
+std::optional<std::string> first_altered_output(const BuildStamp& stamp);
+
+}  // namespace nightfix

@@ -1,0 +1,254 @@
+#include "checkout/workspace.hpp"
+
+#include <fmt/format.h>
+
+#include "checkout/head_move.hpp"
+#include "checkout/snapshot.hpp"
+#include "util/error.hpp"
+#include "util/progress.hpp"
+#include "util/secrets.hpp"
+
+namespace nightfix {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileChange, path, before, after)
+
+namespace {
+
+void set_bytes(const fs::path& file, const std::optional<std::string>& bytes) {
+  if (bytes) {
+    write_file(file, *bytes);
+  } else {
+    fs::remove(file);
+  }
+}
+
+Strings paths_in_owner(const Checkout& checkout, const Patch& patch) {
+  Strings paths;
+  for (const FileChange& change : patch) {
+    paths.push_back(checkout.owner_of(change.path).path);
+  }
+  return paths;
+}
+
+/// Whether HEAD is a child of `parent` that holds the patch and nothing else.
+bool head_is_exactly(const Checkout& checkout, const Git& repository, const std::string& parent, const Patch& patch) {
+  const auto is_committed = [&](const FileChange& change) {
+    const std::string path = checkout.owner_of(change.path).path;
+    const Finished blob = repository.attempt({"rev-parse", "--verify", "--quiet", "HEAD:" + path});
+    return change.after ? blob.out == repository.output({"hash-object", "--stdin", "--path", path}, *change.after)
+                        : !blob.ok();
+  };
+  return repository.resolve("HEAD^") == parent && repository.paths_between(parent, "HEAD").size() == patch.size() &&
+         std::ranges::all_of(patch, is_committed);
+}
+
+}  // namespace
+
+TemporaryEdit::TemporaryEdit(TemporaryEdit&& other) noexcept
+    : workspace_(other.workspace_), step_(std::exchange(other.step_, 0)), patch_(std::move(other.patch_)) {}
+
+TemporaryEdit::~TemporaryEdit() {
+  try {
+    revert();
+  } catch (const std::exception& problem) {
+    say(fmt::format("warning: an edit is still in the work tree, and the next nightfix command takes it out: {}",
+                    problem.what()));
+  }
+}
+
+void TemporaryEdit::revert() {
+  if (step_ != 0) {
+    workspace_->put_back_edit(patch_);
+    keep();
+  }
+}
+
+void TemporaryEdit::keep() {
+  if (const long step = std::exchange(step_, 0)) {
+    workspace_->journal_.close_step(step);
+  }
+}
+
+void require_clean(const Checkout& checkout) {
+  for (const auto& [repository, prefix] : checkout.repositories()) {
+    require_clean(repository);
+  }
+}
+
+void Workspace::recover() {
+  // Putting a commit back may close older steps, so the list is read anew each time.
+  for (auto steps = journal_.open_steps(); !steps.empty(); steps = journal_.open_steps()) {
+    const Journal::Step& step = steps.front();
+    say(fmt::format("Putting back an unfinished {}", step.kind));
+    if (step.detail.contains("repository")) {
+      remove_abandoned_locks(repository_of(step.detail));
+    }
+    put_back(step.kind, step.detail);
+    journal_.close_step(step.id);
+  }
+}
+
+void Workspace::journalled(const std::string& kind, const Json& detail, const std::function<void()>& action) {
+  const long step = journal_.open_step(kind, detail);
+  try {
+    action();
+  } catch (...) {
+    put_back(kind, detail);
+    journal_.close_step(step);
+    throw;
+  }
+  journal_.close_step(step);
+}
+
+void Workspace::put_back(const std::string& kind, const Json& detail) {
+  if (kind == "edit") {
+    put_back_edit(detail.at("patch").get<Patch>());
+  } else if (kind == "checkout") {
+    put_back_checkout(repository_of(detail), detail.at("from"), detail.at("to"));
+  } else if (kind == "commit") {
+    put_back_commit(detail);
+  } else if (detail.at("head") == checkout_.git.head()) {
+    set_aside(put_back_captured(detail, detail.at("expected").get<Strings>()), "unfinished");
+  }
+}
+
+Git Workspace::repository_of(const Json& detail) const {
+  return Git(checkout_.root() / detail.at("repository").get<std::string>());
+}
+
+void Workspace::move(const Git& repository, const Position& target) {
+  const Position from = repository.position();
+  if (from == target) {
+    return;
+  }
+  if (from.commit != target.commit) {
+    require_clean(repository);
+    require_free_paths(repository, from.commit, target.commit);
+  }
+  keep_reachable(repository, from);
+  const Json detail{{"repository", fs::relative(repository.root(), checkout_.root()).string()},
+                    {"from", from.commit},
+                    {"to", target.commit}};
+  journalled("checkout", detail, [&] { check_out(repository, target); });
+}
+
+TemporaryEdit Workspace::apply(Patch patch) {
+  for (const FileChange& change : patch) {
+    const fs::path file = checkout_.root() / change.path;
+    if (!is_inside(file, checkout_.root()) || read_file_if_present(file) != change.before) {
+      throw Error(fmt::format("{} changed while nightfix was working on it, or is outside the checkout", change.path),
+                  "Commit or take back that change, then run `nightfix resume`.");
+    }
+  }
+  const long step = journal_.open_step("edit", {{"patch", patch}});
+  TemporaryEdit edit(*this, step, std::move(patch));
+  for (const FileChange& change : edit.patch()) {
+    set_bytes(checkout_.root() / change.path, change.after);
+  }
+  return edit;
+}
+
+void Workspace::put_back_edit(const Patch& patch) const {
+  for (const FileChange& change : patch) {
+    const fs::path file = checkout_.root() / change.path;
+    fs::remove(partial_path(file));
+    const auto bytes = read_file_if_present(file);
+    if (bytes == change.after) {
+      set_bytes(file, change.before);
+    } else if (bytes != change.before) {
+      say(fmt::format("warning: someone else has edited {}, so it stays as it is", change.path));
+      set_aside({{change.path, bytes, change.before}}, "not-put-back");
+    }
+  }
+}
+
+std::string Workspace::commit(TemporaryEdit& edit, const std::string& message) {
+  const Git repository = checkout_.owner_of(edit.patch().at(0).path).repository;
+  const std::string parent = repository.head();
+  const Json detail{{"repository", fs::relative(repository.root(), checkout_.root()).string()},
+                    {"parent", parent},
+                    {"patch", edit.patch()},
+                    {"edit", edit.step_},
+                    {"subject", first_line(message)}};
+  journalled("commit", detail, [&] {
+    const Strings paths = paths_in_owner(checkout_, edit.patch());
+    const fs::path message_file = checkout_.state_dir() / "commit-message";
+    write_file(message_file, without_secrets(message));
+    repository.with_paths({"add", "--intent-to-add", "--force"}, paths);
+    // Without this clean-up mode a later amend would drop the "##" headings as comments.
+    Strings arguments{"--no-literal-pathspecs", "commit", "--quiet", "--cleanup=whitespace", "--file",
+                      message_file.string(),    "--only", "--"};
+    for (const std::string& path : paths) {
+      arguments.push_back(":(literal)" + path);
+    }
+    Command command = repository.command(arguments);
+    command.environment->insert_or_assign("PATH", value_of(checkout_.environment(), "PATH"));
+    command.may_prompt = command.merge_output = true;
+    Finished finished;
+    const Patch by_hooks = capture([&] { finished = run(command); }, paths_of(edit.patch()));
+    if (!finished.ok() || !head_is_exactly(checkout_, repository, parent, edit.patch())) {
+      set_aside(combined(edit.patch(), by_hooks), "not-committed");
+      throw Error(finished.ok() ? "a commit hook changed the fix after it was tested"
+                                : "git refused the commit: " + without_secrets(shorten(trim(finished.out), 2000)),
+                  "Mend the hook or the git setting at fault, then run `nightfix resume`.");
+    }
+    edit.keep();
+  });
+  return repository.head();
+}
+
+void Workspace::put_back_commit(const Json& detail) {
+  const Git repository = repository_of(detail);
+  const auto patch = detail.at("patch").get<Patch>();
+  const std::string parent = detail.at("parent");
+  if (head_is_exactly(checkout_, repository, parent, patch)) {
+    // The commit was made. Its bytes stay, also if Ctrl-C has since made the edit's owner take them out.
+    journal_.close_step(detail.at("edit"));
+  } else if (repository.resolve("HEAD^") == parent &&
+             contains(repository.subject("HEAD"), detail.at("subject").get<std::string>())) {
+    repository.output({"reset", "--quiet", "--soft", parent});
+  }
+  repository.with_paths({"reset", "--quiet"}, paths_in_owner(checkout_, patch));
+}
+
+Patch Workspace::capture(const std::function<void()>& action, const Strings& expected) {
+  const Snapshot before = take_snapshot(checkout_);
+  const Json detail{{"tree", before.tree},
+                    {"nested_tree", before.nested_tree},
+                    {"head", checkout_.git.head()},
+                    {"expected", expected}};
+  Patch changes;
+  journalled("rewrite", detail, [&] {
+    action();
+    changes = put_back_captured(detail, {});
+  });
+  return changes;
+}
+
+Patch Workspace::put_back_captured(const Json& detail, const Strings& only) const {
+  const Snapshot now = take_snapshot(checkout_);
+  Patch changes;
+  for (const auto& [repository, prefix] : checkout_.repositories()) {
+    const std::string tree = detail.at(prefix.empty() ? "tree" : "nested_tree");
+    for (const std::string& path : repository.paths_between(tree, prefix.empty() ? now.tree : now.nested_tree)) {
+      const fs::path file = repository.root() / path;
+      if ((only.empty() || has(only, prefix + path)) && !fs::is_directory(file)) {
+        changes.push_back({prefix + path, repository.file_at(tree, path), read_file_if_present(file)});
+      }
+    }
+  }
+  put_back_edit(changes);
+  return changes;
+}
+
+void Workspace::set_aside(const Patch& patch, const std::string& what) const {
+  if (!patch.empty()) {
+    const std::string diff = unified_diff(patch);
+    const fs::path file =
+        checkout_.scratch_dir() / "set-aside" / fmt::format("{}-{}.patch", what, digest(diff).substr(0, 8));
+    write_file(file, diff);
+    say(fmt::format("Saved the changes to {} as {}", shorten(join(paths_of(patch), ", "), 200), file.string()));
+  }
+}
+
+}  // namespace nightfix
