@@ -38,8 +38,10 @@ void touch_changed_files(const Checkout& checkout, const Strings& paths) {
 }  // namespace
 
 void FreshBuild::require_current() const {
-  if (const Snapshot now = take_snapshot(*checkout_);
-      now.tree != sources_.tree || now.nested_tree != sources_.nested_tree) {
+  const Snapshot now = take_snapshot(*checkout_);
+  // Tests may leave new files behind.
+  if (now.tree != sources_.tree || now.nested_tree != sources_.nested_tree ||
+      !std::ranges::includes(now.others, sources_.others)) {
     const Strings changed = paths_changed(*checkout_, sources_, now).value_or(Strings{"the sources"});
     throw Error(
         fmt::format("{} changed while tests ran, so their results prove nothing", shorten(join(changed, ", "), 200)),

@@ -57,9 +57,8 @@ TemporaryEdit::~TemporaryEdit() {
 }
 
 void TemporaryEdit::revert() {
-  if (step_ != 0) {
-    workspace_->put_back_edit(patch_);
-    keep();
+  if (const long step = std::exchange(step_, 0)) {
+    workspace_->unwind(step, false);
   }
 }
 
@@ -75,11 +74,14 @@ void require_clean(const Checkout& checkout) {
   }
 }
 
-void Workspace::recover() {
+void Workspace::unwind(long oldest_step, bool after_kill) {
   // Putting a commit back may close older steps, so the list is read anew each time.
-  for (auto steps = journal_.open_steps(); !steps.empty(); steps = journal_.open_steps()) {
+  for (auto steps = journal_.open_steps(); !steps.empty() && steps.front().id >= oldest_step;
+       steps = journal_.open_steps()) {
     const Journal::Step& step = steps.front();
-    say(fmt::format("Putting back an unfinished {}", step.kind));
+    if (after_kill) {
+      say(fmt::format("Putting back an unfinished {}", step.kind));
+    }
     if (step.detail.contains("repository")) {
       remove_abandoned_locks(repository_of(step.detail));
     }
@@ -93,8 +95,7 @@ void Workspace::journalled(const std::string& kind, const Json& detail, const st
   try {
     action();
   } catch (...) {
-    put_back(kind, detail);
-    journal_.close_step(step);
+    unwind(step, false);
     throw;
   }
   journal_.close_step(step);
@@ -202,7 +203,7 @@ void Workspace::put_back_commit(const Json& detail) {
   const auto patch = detail.at("patch").get<Patch>();
   const std::string parent = detail.at("parent");
   if (head_is_exactly(checkout_, repository, parent, patch)) {
-    // The commit was made. Its bytes stay, also if Ctrl-C has since made the edit's owner take them out.
+    // The commit was made, so its bytes stay.
     journal_.close_step(detail.at("edit"));
   } else if (repository.resolve("HEAD^") == parent &&
              contains(repository.subject("HEAD"), detail.at("subject").get<std::string>())) {

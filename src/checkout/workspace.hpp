@@ -19,7 +19,7 @@ class TemporaryEdit {
   ~TemporaryEdit();
 
   const Patch& patch() const { return patch_; }
-  /// Takes it out now, and throws if that fails.
+  /// Takes it out now, with every change made on top of it, and throws if that fails.
   void revert();
   /// Leaves the bytes as they are for good.
   void keep();
@@ -41,7 +41,7 @@ class Workspace {
   Workspace(const Checkout& checkout, Journal& journal) : checkout_(checkout), journal_(journal) {}
 
   /// Puts back whatever a killed nightfix left half done.
-  void recover();
+  void recover() { unwind(0, true); }
 
   /// Checks out the target, making its branch at its commit if there is none. Refuses if the repository has
   /// uncommitted changes, or if an untracked or ignored file is in the way.
@@ -66,6 +66,8 @@ class Workspace {
 
   /// Runs `action` as a journalled step, and puts the step back if it throws.
   void journalled(const std::string& kind, const Json& detail, const std::function<void()>& action);
+  /// Puts back that step and all newer ones, newest first.
+  void unwind(long oldest_step, bool after_kill);
   void put_back(const std::string& kind, const Json& detail);
   void put_back_edit(const Patch& patch) const;
   void put_back_commit(const Json& detail);
