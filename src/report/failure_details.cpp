@@ -1,0 +1,184 @@
+#include "report/failure_details.hpp"
+
+#include "report/vocabulary.hpp"
+
+namespace nightfix {
+namespace {
+
+constexpr std::size_t kErrorBytes = 8192;
+constexpr std::size_t kTracebackBytes = 16384;
+constexpr std::size_t kErrorLines = 80;
+constexpr std::size_t kTracebackLines = 600;
+constexpr std::size_t kUnownedLines = 60;
+constexpr std::string_view kReproHint = "To execute this test, run";
+
+bool starts_exception(std::string_view line) { return says("exception", line); }
+
+/// pytest marks the exception's lines with "E" and at least three spaces.
+std::string_view without_pytest_mark(std::string_view line) {
+  if (line != "E" && !line.starts_with("E ")) {
+    return line;
+  }
+  return line.substr(std::min(line.size(), line.find_first_not_of(' ', 1)));
+}
+
+/// Keeps the end, where the exception is.
+void keep_tail(std::string& text) {
+  if (text.size() > kTracebackBytes) {
+    text.erase(0, text.find('\n', text.size() - kTracebackBytes) + 1);
+    text = shorten(text, kTracebackBytes);
+  }
+}
+
+std::string tidy_error(std::string_view error) {
+  return shorten(trim(error.substr(0, error.find(kReproHint))), kErrorBytes);
+}
+
+}  // namespace
+
+std::string error_in_traceback(std::string_view traceback) {
+  std::string cause;
+  std::string error;
+  bool inside = false;
+  bool marked = false;
+  for (const std::string& whole : lines_of(traceback)) {
+    const std::string_view line = without_pytest_mark(whole);
+    const bool has_mark = line.size() != whole.size();
+    if (!inside && (has_mark || starts_exception(line))) {
+      cause = std::exchange(error, "");
+      inside = true;
+      marked = has_mark;
+    }
+    inside = inside && (marked ? has_mark : !says("next_exception", line));
+    if (inside) {
+      error.append(line).push_back('\n');
+    }
+  }
+  // PyTorch wraps an operator's failure in a plain Exception that may only name the sample.
+  const bool hides_cause = error.starts_with("Exception: Caused by") && !cause.empty();
+  return tidy_error(hides_cause ? tidy_error(cause) + "\n\n" + error : error);
+}
+
+std::map<std::string, std::string> variables_of_command(std::string_view command) {
+  static const TextPattern kAssignment(R"re((?:^|\s)([A-Z][A-Z0-9_]*)=(?:"([^"]*)"|'([^']*)'|(\S*)))re");
+  std::map<std::string, std::string> variables;
+  const auto program = report_words("test_command").find(command);
+  std::string_view rest =
+      command.substr(0, program ? static_cast<std::size_t>((*program)[0].data() - command.data()) : 0);
+  while (const auto found = kAssignment.consume(rest)) {
+    variables.emplace((*found)[1], std::string((*found)[2]).append((*found)[3]).append((*found)[4]));
+  }
+  return variables;
+}
+
+FailedTest details_of(std::string_view message, std::string_view traceback) {
+  FailedTest details{
+      .test = {}, .error = tidy_error(without_escapes(message)), .traceback = without_escapes(trim(traceback))};
+  keep_tail(details.traceback);
+  if (std::string raised = error_in_traceback(details.traceback); raised.size() > details.error.size()) {
+    details.error = std::move(raised);
+  }
+  for (const std::string_view text : {message, traceback}) {
+    if (const std::size_t hint = text.rfind(kReproHint); hint != std::string_view::npos) {
+      details.variables = variables_of_command(text.substr(hint));
+    }
+  }
+  return details;
+}
+
+void FailureDetails::open_error(TestLedger::Index owner, std::string_view first_line) {
+  close();
+  block_ = Block::error;
+  owner_ = owner;
+  text_.assign(first_line).push_back('\n');
+  saw_exception_ = true;
+}
+
+void FailureDetails::open_traceback(std::optional<TestLedger::Index> owner) {
+  close();
+  block_ = Block::traceback;
+  owner_ = owner;
+}
+
+void FailureDetails::expect_error_for(TestLedger::Index owner) {
+  close();
+  owner_ = owner;
+}
+
+void FailureDetails::adopt(TestLedger::Index owner) {
+  owner_ = owner_.value_or(owner);
+  close();
+}
+
+bool FailureDetails::claims(const ReportLine& line) {
+  if (is_open() && says("end_of_details", line.text)) {
+    close();
+  }
+  if (block_ != Block::traceback || (saw_exception_ && after_blank_)) {
+    return false;
+  }
+  if (!line.text.starts_with("  ") && !line.text.starts_with("E ")) {
+    return false;
+  }
+  read(line);
+  return true;
+}
+
+void FailureDetails::read(const ReportLine& line) {
+  const std::string_view words = trim(line.text);
+  if (!is_open()) {
+    const auto owner = std::exchange(owner_, std::nullopt);
+    if (!starts_exception(without_pytest_mark(words)) && !says("start_of_traceback", words)) {
+      return;
+    }
+    open_traceback(line.text.starts_with(' ') || words.starts_with("Traceback") ? owner : std::nullopt);
+    text_.assign(words).push_back('\n');
+    saw_exception_ = starts_exception(without_pytest_mark(words));
+    return;
+  }
+  if (!text_.empty() || (!words.empty() && !words.starts_with("-----"))) {
+    text_.append(line.text).push_back('\n');
+  }
+  if (text_.size() > 2 * kTracebackBytes && block_ == Block::traceback) {
+    keep_tail(text_);
+  }
+  after_blank_ = words.empty() || (after_blank_ && saw_exception_);
+  if (!saw_exception_ && (line.text.starts_with("E ") || starts_exception(line.text))) {
+    saw_exception_ = true;
+    after_blank_ = false;
+  }
+  const std::size_t traceback_lines = owner_ ? kTracebackLines : kUnownedLines;
+  if (++lines_ >= (block_ == Block::error ? kErrorLines : traceback_lines)) {
+    close();
+  }
+}
+
+void FailureDetails::close() {
+  if (is_open()) {
+    FailedTest details = block_ == Block::error ? details_of(text_, "") : details_of("", text_);
+    if (details.error.empty() && lines_ <= kErrorLines && !contains(text_, "File \"")) {
+      details.error = tidy_error(text_);  // Not Python's: gtest's, or a worker's crash.
+    }
+    if (owner_) {
+      tests_.describe(*owner_, std::move(details));
+    } else if (!details.error.empty()) {
+      unowned_differ_ =
+          unowned_differ_ || (!unowned_.error.empty() && first_line(unowned_.error) != first_line(details.error));
+      unowned_ = details.error.size() > unowned_.error.size() ? std::move(details) : unowned_;
+    }
+  }
+  block_ = Block::none;
+  owner_.reset();
+  text_.clear();
+  lines_ = 0;
+  saw_exception_ = after_blank_ = false;
+}
+
+void FailureDetails::finish() {
+  close();
+  if (!unowned_differ_ && !unowned_.error.empty()) {
+    tests_.share_error(unowned_);
+  }
+}
+
+}  // namespace nightfix

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "report/report_findings.hpp"
+#include "report/report_line.hpp"
+
+namespace nightfix {
+
+/// The first address of a GitHub Actions run or job in the text, or nothing.
+std::string_view run_url_in(std::string_view text);
+/// Reads what a line says of the job as a whole: its name, outcome, address and totals.
+void read_job_summary(const ReportLine& line, ReportFindings& findings);
+
+}  // namespace nightfix

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "report/byte_stream.hpp"
+#include "report/evidence_rules.hpp"
+#include "report/report_findings.hpp"
+
+namespace nightfix {
+
+/// Reads any number of inputs into one report. It tells containers and formats by their content, never their names.
+class ReportReader {
+ public:
+  explicit ReportReader(const std::vector<LogPattern>& user_patterns = {}) : rules_(user_patterns) {}
+
+  /// A file, a folder or "-".
+  void read_path(const std::string& source);
+  void read_bytes(std::string_view bytes);
+  /// Nothing if neither a failure nor a success was recognised.
+  std::optional<Report> conclude() && { return std::move(findings_).conclude(); }
+  /// Throws an error that says what was looked for in `sources`, if nothing was recognised.
+  Report report_on(const std::string& sources) &&;
+
+ private:
+  void read_file(const std::string& path);
+  void read_any(ByteStream& bytes, std::size_t depth);
+  void read_members(ByteStream& archive, std::size_t depth);
+  void read_mail_parts(ByteStream& mail, std::size_t depth);
+
+  EvidenceRules rules_;
+  ReportFindings findings_;
+  std::size_t stored_bytes_ = 0;
+  std::size_t expanded_bytes_ = 0;
+  std::size_t members_ = 0;
+};
+
+}  // namespace nightfix
