@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/parity.hpp"
 #include "report/report.hpp"
 #include "util/names.hpp"
 
@@ -38,9 +39,10 @@ struct Group {
   std::string title{};  ///< The cause in one line.
   Category category = Category::undecided;
   Strings reasons{};
-  std::string remedy{};             ///< For infrastructure.
-  std::vector<Suspect> suspects{};  ///< Likeliest first.
-  std::string culprit{};            ///< Only once a search has proved it.
+  std::string remedy{};                  ///< For infrastructure.
+  std::vector<Suspect> suspects{};       ///< Likeliest first.
+  std::string culprit{};                 ///< Only once a search has proved it.
+  std::vector<OperatorParity> parity{};  ///< For a numeric mismatch, once there is a build.
 };
 
 }  // namespace nightfix
