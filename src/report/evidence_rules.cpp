@@ -5,6 +5,10 @@
 namespace nightfix {
 namespace {
 
+constexpr int kAboveBuiltIn = 100;
+constexpr int kSureScore = 75;
+constexpr int kAftermathScore = 12;
+
 /// Text that every match must hold: the plain start of an expression with no alternatives. Empty if too short.
 std::string required_literal(std::string_view regex) {
   static const TextPattern kPlainStart(R"(^\^?([\w :,;=<>/'"!@#%&\-]{4,})(?:$|[^?*{]))");
@@ -13,7 +17,6 @@ std::string required_literal(std::string_view regex) {
 }
 
 EvidenceRule users_rule(const LogPattern& given) {
-  constexpr int kAboveBuiltIn = 100;
   EvidenceRule rule{
       .kind = named<JobKind>(given.kind), .score = kAboveBuiltIn, .literals = {}, .pattern = TextPattern(given.regex)};
   if (const std::string fault = rule.pattern.fault(); !fault.empty()) {
@@ -60,9 +63,16 @@ void EvidenceRules::read(const ReportLine& line, ReportFindings& findings) {
   std::sort(candidates.begin(), candidates.end());
   const auto best = std::find_if(candidates.begin(), candidates.end(),
                                  [&](std::size_t rule) { return rules_[rule].pattern.found_in(text); });
-  if (best != candidates.end() && (rules_[*best].score >= 100 || !says("harmless_line", text))) {
-    findings.add_evidence(
-        {.line = quoted_line(line.number, text), .score = rules_[*best].score, .kind = rules_[*best].kind});
+  if (best != candidates.end() && (rules_[*best].score >= kAboveBuiltIn || !says("harmless_line", text))) {
+    const EvidenceRule& rule = rules_[*best];
+    // Once a step has failed, uploads and clean-ups fail in its wake.
+    const bool is_aftermath =
+        findings.step_has_failed && rule.score < kSureScore && rule.kind.value_or(JobKind::infra) == JobKind::infra;
+    findings.add_evidence({.line = quoted_line(line.number, text),
+                           .score = is_aftermath ? std::min(rule.score, kAftermathScore) : rule.score,
+                           .kind = rule.kind,
+                           .prefers_last = rule.prefers_last && !is_aftermath});
+    findings.step_has_failed = findings.step_has_failed || contains(text, "Process completed with exit code");
   }
 }
 

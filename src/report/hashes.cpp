@@ -32,7 +32,8 @@ bool looks_like_commit(std::string_view before, std::string_view digits, std::st
   }
   // One short hash in 27 has no letter, but so has every run number and date.
   const bool is_number = digits.find_first_not_of("0123456789") == std::string_view::npos;
-  return !is_number || digits.size() == 40 || (digits.size() == 7 && !says("counts_something", before)) ||
+  return !is_number || digits.size() == 40 ||
+         (digits.size() == 7 && before.find_first_not_of(" [") == std::string_view::npos) ||
          says("names_a_hash", before);
 }
 

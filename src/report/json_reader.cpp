@@ -154,6 +154,9 @@ class JsonRecords : public nlohmann::json_sax<Json> {
       read_report_text(text, label_.text == "body" ? title_ : "", rules_, findings_);
     } else if (!value.empty() && level.fields.size() < kFieldsOfAnObject && !says("key_to_ignore", label_.text)) {
       title_ = label_.text == "title" ? value : title_;
+      if (levels_.size() == 1 && label_.role == FieldLabel::Role::error) {
+        rules_.read(ReportLine::cleaned(1, first_line(value)), findings_);
+      }
       level.fields.push_back({.label = label_, .value = value.substr(0, 64 * report_limits::kKiB)});
       level.fields.back().label.text.insert(0, level.label.text + " ");
     }

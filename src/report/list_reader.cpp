@@ -25,6 +25,7 @@ ListReader::Item ListReader::item_of(std::string_view text) {
   if (const auto box = item.text.starts_with('[') ? kBox.consume(item.text) : std::nullopt) {
     item.has_bullet = true;
     item.is_ticked = (*box)[1] != " ";
+    item.status = item.is_ticked ? Gist::neutral : Gist::failing;
   }
   if (!test_at_start(item.text)) {
     if (const auto status = report_words("status_in_front").consume(item.text)) {
@@ -126,8 +127,9 @@ bool ListReader::read_item(const Item& item, const ReportLine& line, bool in_log
   }
   const std::string_view remark = trim(text.substr(own.back().end));
   const bool is_case = case_line_test(text).has_value();
-  if (!item.has_bullet && item.status == Gist::neutral && !is_case &&
-      (line.is_title ? !remark.empty() : says("sentence_goes_on", remark))) {
+  const bool is_plain = !item.has_bullet && item.status == Gist::neutral && !is_case;
+  if (line.is_title && item.status == Gist::neutral ? item.text.size() > own.back().end
+                                                    : is_plain && says("sentence_goes_on", remark)) {
     return false;
   }
   Gist gist = item.status == Gist::neutral ? status_at_start(remark) : item.status;
@@ -135,6 +137,7 @@ bool ListReader::read_item(const Item& item, const ReportLine& line, bool in_log
              ? Gist::passing
              : gist;
   const bool is_marked = gist != Gist::neutral || !error.empty();
+  findings_.says_passed = findings_.says_passed || gist == Gist::passing;
   gist = gist == Gist::neutral ? gist_ : gist;
   const Claim unmarked = in_log && !item.has_bullet && !is_case && !is_marked ? Claim::hint : Claim::bare;
   if (error.empty() && (remark.starts_with("- ") || remark.starts_with(": "))) {

@@ -73,7 +73,10 @@ void read_sentence(std::string_view text, const std::vector<FoundTest>& tests, c
       findings.tests.clear(test, Claim::loose);
       continue;
     }
-    findings.says_failed = findings.says_failed || gists[index] == Gist::failing;
+    // Whoever spells a test in full, and says nothing good of it, wants it looked at.
+    const bool is_spelled_out = !test.name.empty() && !(test.file.empty() && test.class_name.empty());
+    findings.says_failed = findings.says_failed || gists[index] == Gist::failing || gists[index] == Gist::flaky ||
+                           (is_spelled_out && gists[index] == Gist::neutral);
     // A title may be cut short, and often names a family of tests.
     if (gists[index] == Gist::failing && !test.name.empty() && !line.is_title) {
       sighting.claim = Claim::loose;

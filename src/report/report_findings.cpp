@@ -38,8 +38,9 @@ std::optional<JobKind> kind_by_evidence(const std::vector<ScoredLine>& evidence,
 Evidence quoted_line(std::size_t number, std::string_view text) { return {number, shorten(trim(text), 500)}; }
 
 void ReportFindings::add_evidence(ScoredLine scored) {
-  const auto place =
-      std::find_if(evidence.begin(), evidence.end(), [&](auto& kept) { return kept.score < scored.score; });
+  const auto place = std::find_if(evidence.begin(), evidence.end(), [&](auto& kept) {
+    return kept.score < scored.score + (scored.prefers_last ? 1 : 0);
+  });
   const auto repeats = [&](const ScoredLine& kept) { return kept.line.text == scored.line.text; };
   if (static_cast<std::size_t>(place - evidence.begin()) >= kEvidenceKept ||
       std::any_of(evidence.begin(), place, repeats)) {
@@ -105,7 +106,9 @@ std::optional<Report> ReportFindings::conclude() && {
 
   for (Sighting& seen : tests.take_failures(is_red && kind.value_or(JobKind::test) == JobKind::test)) {
     if (report.tests.size() < kEvidenceShown && !seen.line.text.empty()) {
-      add_evidence({.line = seen.line, .score = kFailedTestScore});
+      // "This file failed" only repeats what an exception or a timeout above it has said.
+      const bool is_wrapper = seen.line.text.ends_with("failed!");
+      add_evidence({.line = seen.line, .score = is_wrapper ? kCauseScore - 1 : kFailedTestScore});
     }
     report.tests.push_back(std::move(seen.failure));
   }

@@ -29,6 +29,7 @@ struct ScoredLine {
   Evidence line;
   int score = 0;
   std::optional<JobKind> kind{};
+  bool prefers_last = false;
 };
 
 /// What the readers have learnt from one text, or from several once absorbed.
@@ -44,6 +45,7 @@ struct ReportFindings {
   std::size_t stated_failures = 0;
   bool says_failed = false;
   bool says_passed = false;
+  bool step_has_failed = false;
   bool has_withdrawn = false;  ///< Some test is struck through or ticked off.
   Strings warnings;
 

@@ -130,6 +130,7 @@ std::optional<TestLedger::Index> note_by_gist(Sighting sighting, Gist gist, Clai
     return std::nullopt;
   }
   sighting.claim = gist == Gist::failing ? Claim::listed : unmarked;
+  findings.says_failed = findings.says_failed || gist == Gist::flaky;
   sighting.claim = gist == Gist::flaky ? Claim::mentioned : sighting.claim;
   return findings.tests.note(std::move(sighting));
 }
@@ -157,12 +158,13 @@ bool read_record(const std::vector<RecordField>& fields, Gist around, const Evid
       details.error = field.value;
     }
   }
+  const Claim tally = around == Gist::failing ? Claim::mentioned : Claim::hint;
   for (const TestId& test : tests) {
     details.test = test;
     // A row for a whole file with no status of its own is most often a count.
     const bool is_tally = test.name.empty() && status == Gist::neutral && details.error.empty();
     const Gist gist = status == Gist::neutral && !is_tally ? around : status;
-    note_by_gist({.failure = details, .line = line}, gist, is_tally ? Claim::mentioned : Claim::bare, findings);
+    note_by_gist({.failure = details, .line = line}, gist, is_tally ? tally : Claim::bare, findings);
   }
   return true;
 }

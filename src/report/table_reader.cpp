@@ -119,7 +119,11 @@ bool TableReader::read(const ReportLine& line, Gist around) {
       return separator_ != '|';  // A line of prose may hold a bar too.
     }
     separator_ = contains(text, "\t") && !trim(text).starts_with('|') ? '\t' : '|';
-    const bool is_row = separator_ == '\t' ? contains(trim(text), "\t") : trim(text).starts_with('|');
+    const bool is_row = separator_ == '\t'
+                            ? contains(trim(text), "\t")
+                            : trim(text).starts_with('|') ||
+                                  (contains(text, " | ") && find_tests(text.substr(0, text.find(" | "))).size() == 1 &&
+                                   !says("test_command", text));
     if (!is_row) {
       return false;
     }

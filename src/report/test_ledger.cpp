@@ -233,7 +233,7 @@ void TestLedger::absorb(TestLedger other) {
   other.complete_files();
   const bool has_subject = other.any_open(Claim::subject);
   for (Entry& entry : other.entries_) {
-    if (!entry.is_open() || (has_subject && entry.seen.claim != Claim::subject)) {
+    if (!entry.is_open() || (has_subject && entry.seen.claim < Claim::certain)) {
       entry.seen.claim = Claim::hint;
     }
     entry.cleared = Claim::hint;

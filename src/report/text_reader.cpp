@@ -102,14 +102,18 @@ class TextReader : public LineConsumer {
       line.text = std::string(rest);
       line.is_title = true;
     } else if (!has_title_ && !line.text.empty() && !says("mail_header", line.text)) {
-      line.is_title = line.timestamp.empty();
+      line.is_title = line.timestamp.empty() &&
+                      (line.text.starts_with('#') || (!says("not_a_title", line.text) && !test_at_start(line.text)));
       has_title_ = true;
     }
     has_title_ = has_title_ || line.is_title;
   }
 
   void read_hashes_of(const ReportLine& line) {
-    if (!line.timestamp.empty() || runner_.is_running() || bytes_read_ >= kBytesReadInFull || details_.is_open()) {
+    // People add their own words after pasted output, in a new paragraph.
+    in_paragraph_ = (in_paragraph_ || line_above_.empty()) && !line.text.starts_with(' ');
+    const bool in_output = (runner_.is_running() || details_.is_open()) && !in_paragraph_;
+    if (!line.timestamp.empty() || in_output || bytes_read_ >= kBytesReadInFull) {
       read_logged_hashes(line.text, line_above_, findings_);
       return;
     }
@@ -128,8 +132,9 @@ class TextReader : public LineConsumer {
     std::string_view rest = line.text;
     const auto found = kDisabled.consume(rest) ? test_at_start(rest) : std::nullopt;
     if (found) {
-      findings_.tests.note(
-          {.failure = {.test = found->test}, .claim = Claim::subject, .line = quoted_line(line.number, line.text)});
+      findings_.tests.note({.failure = {.test = found->test},
+                            .claim = line.is_title ? Claim::subject : Claim::certain,
+                            .line = quoted_line(line.number, line.text)});
     }
     return found.has_value();
   }
@@ -139,6 +144,7 @@ class TextReader : public LineConsumer {
       runner_.leave_output();
     }
     if (!tables_.is_inside_row() && runner_.read(line)) {
+      in_paragraph_ = false;
       lists_.close();
       return;
     }
@@ -190,6 +196,7 @@ class TextReader : public LineConsumer {
   bool has_hash_below_ = false;
   bool has_title_ = false;
   bool in_stroke_ = false;
+  bool in_paragraph_ = false;
 };
 
 }  // namespace

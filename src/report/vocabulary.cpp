@@ -54,6 +54,7 @@ std::vector<EvidenceRule> built_in_evidence_rules() {
       const toml::table& entry = *element.as_table();
       rules.push_back({.kind = named<JobKind>(kind.str()),
                        .score = entry["score"].value_or(0),
+                       .prefers_last = entry["last"].value_or(false),
                        .literals = strings_in(entry.at("literals")),
                        .pattern = TextPattern(entry["regex"].value_or(std::string()))});
     }

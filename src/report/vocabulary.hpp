@@ -20,6 +20,7 @@ const Strings& wake_literals();
 struct EvidenceRule {
   std::optional<JobKind> kind;
   int score = 0;
+  bool prefers_last = false;
   Strings literals;  ///< The pattern is tried only on lines that hold one of these.
   TextPattern pattern;
 };
