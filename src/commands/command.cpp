@@ -20,6 +20,12 @@ std::vector<Option> common_options() {
   };
 }
 
+std::vector<Option> options_of(const CommandSpec& command) {
+  std::vector<Option> options = command.options;
+  std::ranges::copy(common_options(), std::back_inserter(options));
+  return options;
+}
+
 Checkout open_checkout(const Arguments& arguments) {
   return Checkout::open(repo_folder(arguments), config_file(arguments));
 }

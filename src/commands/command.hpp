@@ -53,11 +53,14 @@ struct CommandSpec {
   std::vector<Option> options;
   Strings examples;
   std::function<Reply(const Arguments&)> perform;
+  bool read_only = false;  ///< It builds, runs and changes nothing, so an agent needs no leave to call it.
 };
 
 std::vector<CommandSpec> all_commands();
 /// --repo, --config, --json and --offline, which every command takes.
 std::vector<Option> common_options();
+/// The command's own options, then the common ones.
+std::vector<Option> options_of(const CommandSpec& command);
 
 /// The checkout that --repo and --config name.
 Checkout open_checkout(const Arguments& arguments);

@@ -13,6 +13,7 @@ CommandSpec config_command() {
         const std::string text = settings_text(settings);
         return {{{"file", or_null(settings.source.string())}, {"settings", text}}, text};
       },
+      .read_only = true,
   };
 }
 

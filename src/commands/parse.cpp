@@ -87,6 +87,7 @@ CommandSpec parse_command() {
         const Report report = given_report(arguments, find_checkout(arguments), Fetch::given_urls);
         return {parsed_json(report), arguments.flag("json") ? "" : parsed_text(report)};
       },
+      .read_only = true,
   };
 }
 

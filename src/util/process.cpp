@@ -15,6 +15,7 @@
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
 #include "util/orphans.hpp"
+#include "util/pipes.hpp"
 #include "util/progress.hpp"
 
 namespace nightfix {
@@ -43,26 +44,6 @@ std::vector<char*> c_strings(Strings& strings) {
   }
   pointers.push_back(nullptr);
   return pointers;
-}
-
-/// Takes what is ready from a non-blocking pipe, and closes it at its end. False if there was nothing.
-bool drain(Descriptor& pipe, std::string& into) {
-  std::array<char, 65536> block;
-  const ssize_t count = pipe.is_open() ? ::read(pipe.number(), block.data(), block.size()) : 0;
-  if (count == 0) {
-    pipe.close();
-  } else if (count > 0) {
-    into.append(block.data(), static_cast<std::size_t>(count));
-  }
-  return count > 0;
-}
-
-void feed(Descriptor& pipe, std::string_view& input) {
-  const ssize_t count = pipe.is_open() && !input.empty() ? ::write(pipe.number(), input.data(), input.size()) : 0;
-  input.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-  if (input.empty() || (count < 0 && errno != EAGAIN)) {
-    pipe.close();
-  }
 }
 
 void hand_over_lines(const Command& command, std::string& pending, bool at_end) {

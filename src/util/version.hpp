@@ -1,0 +1,8 @@
+#pragma once
+
+namespace nightfix {
+
+/// The packages take their version from this line.
+inline constexpr const char* kVersion = "0.1.0";
+
+}  // namespace nightfix
