@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(nightfix VERSION 0.1.0 LANGUAGES C CXX)
+file(STRINGS src/util/version.hpp version REGEX "kVersion")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(nightfix VERSION ${version} LANGUAGES C CXX)
 
 option(NIGHTFIX_TESTS "Build the unit tests" ON)
 option(NIGHTFIX_WERROR "Treat warnings as errors" OFF)
@@ -43,9 +45,8 @@ target_precompile_headers(nightfix_core PRIVATE <algorithm> <chrono> <filesystem
                           <nlohmann/json.hpp> <re2/re2.h> <tl/expected.hpp>)
 
 add_executable(nightfix src/cli/main.cpp)
-target_compile_definitions(nightfix PRIVATE NIGHTFIX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(nightfix PRIVATE nightfix_core)
-install(TARGETS nightfix)
+include(cmake/packaging.cmake)
 
 if(NIGHTFIX_TESTS)
   find_package(GTest REQUIRED)

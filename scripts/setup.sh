@@ -44,7 +44,7 @@ need_grammar() {
 
 need_build_tools() {
   need_debian g++ cmake ninja-build pkg-config ccache mold git \
-    libarchive-dev libcli11-dev libcmark-gfm-dev libcmark-gfm-extensions-dev libcsv-dev libcurl4-openssl-dev \
+    libarchive-dev libcmark-gfm-dev libcmark-gfm-extensions-dev libcsv-dev libcurl4-openssl-dev \
     libexpat1-dev libexpected-dev libfmt-dev libgmime-3.0-dev libgumbo-dev libicu-dev libre2-dev libsqlite3-dev \
     libsqlitecpp-dev libtomlplusplus-dev libtree-sitter-dev libvectorscan-dev libxxhash-dev nlohmann-json3-dev \
     libgmock-dev libgtest-dev librapidcheck-dev
