@@ -57,3 +57,11 @@ if(NIGHTFIX_TESTS)
   target_compile_options(unit_tests PRIVATE -O0)
   target_link_libraries(unit_tests PRIVATE nightfix_core GTest::gmock GTest::gtest_main ${rapidcheck})
 endif()
+
+# Needs Clang; `./dev fuzz` sets the flags.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  list(FILTER sources INCLUDE REGEX "^src/(util|report)/")
+  add_executable(fuzz_reports EXCLUDE_FROM_ALL tests/fuzz/reports.cpp ${sources} embedded.cpp)
+  set_target_properties(fuzz_reports PROPERTIES UNITY_BUILD_MODE GROUP)
+  target_link_libraries(fuzz_reports PRIVATE nightfix_options -fsanitize=fuzzer)
+endif()

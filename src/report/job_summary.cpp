@@ -25,7 +25,7 @@ void read_title(const ReportLine& line, ReportFindings& findings) {
   static const TextPattern kGitHubSubject(
       R"([Rr]un (failed|cancelled|succeeded)[^:]*: (.*?) - .*\(([0-9a-f]{7,40})\)$)");
   if (const auto subject = kGitHubSubject.find(line.text)) {
-    findings.commit.offer((*subject)[3], Directness::header);
+    findings.commit_of(line.text.substr(0, line.text.find(']'))).offer((*subject)[3], Directness::header);
     if ((*subject)[1] == "succeeded") {
       note_success(findings);
     } else {

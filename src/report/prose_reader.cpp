@@ -39,16 +39,18 @@ std::vector<Gist> gists_in_sentence(std::string_view text, const std::vector<Fou
   std::size_t undecided = 0;
   for (std::size_t index = 0; index < tests.size(); ++index) {
     const std::size_t next = index + 1 < tests.size() ? tests[index + 1].begin : text.size();
-    const Gap gap = split_gap(text.substr(tests[index].end, std::min(next - tests[index].end, kClauseBytes)));
+    const std::string_view words = text.substr(tests[index].end, std::min(next - tests[index].end, kClauseBytes));
+    const Gap gap = split_gap(words);
     const Gist own = gist_of(gap.ends_clause);
     if (own != Gist::neutral || gap.separates || index + 1 == tests.size()) {
       // "fails on XPU but passes on CUDA" and its reverse are both failures.
-      const bool fails_after_all = index + 1 == tests.size() && gist_of(gap.starts_clause) == Gist::failing;
+      const bool fails_after_all =
+          index + 1 == tests.size() && gist_of(words.substr(0, words.find(". "))) == Gist::failing;
       for (; undecided <= index; ++undecided) {
         const bool follows_own = own != Gist::neutral && (lead == Gist::neutral || undecided == index);
-        gists[undecided] = follows_own ? own : lead;
+        const Gist said = follows_own ? own : lead;
+        gists[undecided] = fails_after_all && said != Gist::flaky ? Gist::failing : said;
       }
-      gists[index] = fails_after_all && gists[index] != Gist::flaky ? Gist::failing : gists[index];
     }
     lead = gap.separates ? gist_of(gap.starts_clause) : lead;
   }

@@ -14,7 +14,7 @@ constexpr int kShownScore = 10;
 
 /// Takes out what a text's own later lines took back.
 void drop_recovered(ReportFindings& text) {
-  const std::vector<TestId> recovered = text.tests.recovered();
+  const std::vector<TestId>& recovered = text.recovered = text.tests.recovered();
   text.stated_failures -= std::min(text.stated_failures, recovered.size());
   if (recovered.empty()) {
     return;
@@ -58,6 +58,12 @@ void ReportFindings::add_failed_job(std::string_view name, Directness how) {
   }
 }
 
+BestValue& ReportFindings::commit_of(std::string_view repository) {
+  return says("ops_repository_name", repository) ? ops_commit : commit;
+}
+
+bool ReportFindings::knows_cause() const { return tests.has_failures() || kind_by_evidence(evidence, kCauseScore); }
+
 void ReportFindings::take_back_failure() {
   says_failed = false;
   says_passed = true;
@@ -67,6 +73,7 @@ void ReportFindings::take_back_failure() {
 
 void ReportFindings::absorb(ReportFindings text) {
   drop_recovered(text);
+  recovered.insert(recovered.end(), text.recovered.begin(), text.recovered.end());
   tests.absorb(std::move(text.tests));
   const std::string& other = text.commit.value;
   if (std::min(commit.directness, text.commit.directness) >= Directness::printed && !commit.value.starts_with(other) &&

@@ -46,8 +46,14 @@ struct ReportFindings {
   bool says_failed = false;
   bool says_passed = false;
   bool step_has_failed = false;
-  bool has_withdrawn = false;  ///< Some test is struck through or ticked off.
+  bool has_withdrawn = false;     ///< Some test is struck through or ticked off.
+  std::vector<TestId> recovered;  ///< In the texts absorbed: failed and then passed, or struck out.
   Strings warnings;
+
+  /// Where the head commit of a run in that repository belongs.
+  BestValue& commit_of(std::string_view repository);
+  /// Whether more is known than that some job failed.
+  bool knows_cause() const;
 
   void add_evidence(ScoredLine scored);
   /// Notes a job that failed, by its name.

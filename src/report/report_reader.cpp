@@ -40,18 +40,23 @@ Strings files_under(const fs::path& folder) {
   return files;
 }
 
-void read_document(DecodedText& decoded, EvidenceRules& rules, ReportFindings& findings) {
+/// The size of the space before a JUnit document, which XML does not allow.
+std::optional<std::size_t> junit_offset(std::string_view start) {
   static const TextPattern kJUnit(
       R"(^(\s*)(?:<\?[^>]*>\s*|<!--(?s:.*?)-->\s*|<!DOCTYPE(?s:.*?)>\s*)*<test(?:suite|case))");
+  const auto junit = trim(start).starts_with('<') ? kJUnit.find(start) : std::nullopt;
+  return junit ? std::optional((*junit)[1].size()) : std::nullopt;
+}
+
+void read_document(DecodedText& decoded, EvidenceRules& rules, ReportFindings& findings) {
   static const TextPattern kHtml(R"((?i)^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|meta|div|p)[\s>])");
   static const TextPattern kJson(R"(^\s*(?:\{\s*"|\[\s*\{\s*"|\[\s*"))");
   ByteStream& text = decoded.text;
   const std::string_view start = text.peek(kSniffedBytes);
-  const bool is_markup = trim(start).starts_with('<');
-  if (const auto junit = is_markup ? kJUnit.find(start) : std::nullopt) {
-    text.skip((*junit)[1].size());
+  if (const auto offset = junit_offset(start)) {
+    text.skip(*offset);
     read_junit(decoded, findings);
-  } else if (is_markup && kHtml.found_in(start) && !contains(start, "\n```")) {
+  } else if (trim(start).starts_with('<') && kHtml.found_in(start) && !contains(start, "\n```")) {
     const std::string page = text_of_html(text.read_all(report_limits::kHtmlBytes, "an HTML page"));
     ByteStream lines = ByteStream::over(page);
     read_report_text(lines, "", rules, findings);
@@ -90,18 +95,29 @@ void ReportReader::read_members(ByteStream& archive, std::size_t depth) {
   }
 }
 
+bool ReportReader::read_text(std::string_view title, std::string_view body) {
+  ReportFindings findings;
+  ByteStream text = ByteStream::over(body);
+  read_report_text(text, title, *rules_, findings);
+  const bool named_tests = findings.tests.has_failures() || findings.has_withdrawn;
+  findings_.absorb(std::move(findings));
+  return named_tests;
+}
+
+void ReportReader::read_junit_in(const std::string& artifact) {
+  ReportReader results(rules_);
+  results.reads_only_junit_ = true;
+  results.read_file(artifact);
+  for (const TestId& flaky : findings_.recovered) {
+    results.findings_.tests.clear(flaky, Claim::certain);
+  }
+  findings_.absorb(std::move(results.findings_));
+}
+
 void ReportReader::read_mail_parts(ByteStream& mail, std::size_t depth) {
-  const auto on_body = [&](std::string_view subject, std::string_view body) {
-    ReportFindings findings;
-    ByteStream text = ByteStream::over(body);
-    read_report_text(text, subject, rules_, findings);
-    const bool named_tests = findings.tests.has_failures() || findings.has_withdrawn;
-    findings_.absorb(std::move(findings));
-    return named_tests;
-  };
   read_mail(mail.read_all(report_limits::kMailBytes, "a mail"),
             {.on_date = [&](std::string_view date) { findings_.date.offer(date_in(date), Directness::header); },
-             .on_body = on_body,
+             .on_body = [&](std::string_view subject, std::string_view body) { return read_text(subject, body); },
              .on_attachment = [&](ByteStream& bytes) { read_any(bytes, depth + 1); }});
 }
 
@@ -118,12 +134,15 @@ void ReportReader::read_any(ByteStream& bytes, std::size_t depth) {
     return;
   }
   DecodedText decoded = decode_text(bytes);
+  if (reads_only_junit_ && !junit_offset(decoded.text.peek(kSniffedBytes))) {
+    return;
+  }
   if (looks_like_mail(decoded.text.peek(kSniffedBytes))) {
     read_mail_parts(decoded.text, depth);
     return;
   }
   ReportFindings findings;
-  read_document(decoded, rules_, findings);
+  read_document(decoded, *rules_, findings);
   findings_.absorb(std::move(findings));
 }
 

@@ -113,7 +113,7 @@ class TextReader : public LineConsumer {
     // People add their own words after pasted output, in a new paragraph.
     in_paragraph_ = (in_paragraph_ || line_above_.empty()) && !line.text.starts_with(' ');
     const bool in_output = (runner_.is_running() || details_.is_open()) && !in_paragraph_;
-    if (!line.timestamp.empty() || in_output || bytes_read_ >= kBytesReadInFull) {
+    if (!line.timestamp.empty() || in_output || says("exception", line.text) || bytes_read_ >= kBytesReadInFull) {
       read_logged_hashes(line.text, line_above_, findings_);
       return;
     }
