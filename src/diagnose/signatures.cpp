@@ -35,6 +35,7 @@ class ErrorRules {
                          .reason = text("reason"),
                          .remedy = text("remedy"),
                          .is_generic = rule["generic"].value_or(false),
+                         .is_vague = rule["vague"].value_or(false),
                          .key = rule["shared"].value_or(false) ? text("reason") : ""},
                         std::make_unique<RE2>(text("test"))});
     }

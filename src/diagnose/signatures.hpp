@@ -13,6 +13,8 @@ struct Reading {
   std::string remedy{};
   /// The message would be the same for an unrelated cause.
   bool is_generic = false;
+  /// The message would be the same wherever in the code it was raised.
+  bool is_vague = false;
   /// Equal for errors that differ only in their details.
   std::string key{};
 };
