@@ -81,6 +81,18 @@ need_sycl() {
   export NIGHTFIX_SYCL=$NIGHTFIX_CACHE/sycl
 }
 
+# What the tests use in place of a user: shells, a man page reader, a browser, an MCP client.
+need_clients() {
+  local folder=$NIGHTFIX_CACHE/clients
+  need_debian zsh fish mandoc chromium fonts-dejavu-core
+  export NODE_PATH=$folder/node_modules
+  ! cmp -s tests/clients/package-lock.json "$folder/installed" || return 0
+  command -v npm >/dev/null || need_debian npm ca-certificates
+  install -D -m 644 -t "$folder" tests/clients/package*.json
+  npm ci --silent --ignore-scripts --no-audit --no-fund --prefix "$folder"
+  cp tests/clients/package-lock.json "$folder/installed"
+}
+
 need_linters() {
   need_debian clang-format-14 clang-tidy-14
   need_conda linters python=3.13 ruff=0.16 mypy=1.20 pytest shellcheck actionlint

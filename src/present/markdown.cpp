@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "checkout/git.hpp"
 #include "present/overview.hpp"
 #include "present/summaries.hpp"
 
@@ -9,13 +10,12 @@ namespace nightfix {
 namespace {
 
 constexpr std::size_t kTestsListedForTopic = 25;
-constexpr std::size_t kLongestError = 2000;
 constexpr std::size_t kLongestDiff = 8000;
 /// GitHub drops a step summary of more than 1 MiB.
 constexpr std::size_t kLongestMarkdown = 700'000;
 
 std::string commit_markdown(const std::string& commit, const std::string& subject) {
-  return code_span(commit.substr(0, 10)) + " " + markdown_text(subject);
+  return code_span(short_hash(commit)) + " " + markdown_text(subject);
 }
 
 std::string tests_markdown(const Topic& topic) {
@@ -40,7 +40,7 @@ std::string topic_markdown(const Topic& topic) {
   const auto add = [&](const char* label, const std::string& markdown) {
     text += markdown.empty() ? "" : fmt::format("\n**{}:** {}\n", label, markdown);
   };
-  add("Evidence", markdown_text(join(cause.reasons, "; ")));
+  add("Evidence", markdown_text(shorten(join(cause.reasons, " "), kLongestError)));
   add("Guilty commit", cause.culprit.empty() ? "" : commit_markdown(cause.culprit, cause.culprit_subject));
   if (cause.culprit.empty() && !cause.suspects.empty()) {
     add("Likeliest suspect, not proved", commit_markdown(cause.suspects[0].commit, cause.suspects[0].subject));

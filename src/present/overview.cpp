@@ -8,6 +8,26 @@
 namespace nightfix {
 namespace {
 
+const char* usual_next_action(std::optional<Outcome> outcome, const CauseRecord& cause) {
+  if (outcome == Outcome::fixed) {
+    return "`nightfix export` makes its branch and its pull request text.";
+  }
+  if (outcome == Outcome::skipped) {
+    return "A skip is no fix. `nightfix export` makes its branch and drafts its tracking issue.";
+  }
+  if (outcome == Outcome::flaky) {
+    return "Find what differs between runs. `nightfix export` drafts an issue.";
+  }
+  if (outcome == Outcome::cannot_verify) {
+    return "Run nightfix where these tests can run. The note says what stood in the way.";
+  }
+  if (outcome == Outcome::unfixed) {
+    return cause.brief_file.empty() ? "Edit the sources, then run `nightfix verify`."
+                                    : "Read the brief, edit the sources, then run `nightfix verify`.";
+  }
+  return "";
+}
+
 CauseRecord cause_of(const RunRecord& run, const FailureRecord& failure) {
   if (!failure.cause) {
     const std::map<std::optional<Outcome>, const char*> titles{{std::nullopt, "The run has not come to these"},
@@ -15,7 +35,8 @@ CauseRecord cause_of(const RunRecord& run, const FailureRecord& failure) {
                                                                {Outcome::flaky, "Both passed and failed here"},
                                                                {Outcome::not_reproduced, "Did not fail here"},
                                                                {Outcome::cannot_verify, "Could not be judged here"}};
-    return {.title = titles.contains(failure.outcome) ? titles.at(failure.outcome) : "No cause was found"};
+    return {.title = titles.contains(failure.outcome) ? titles.at(failure.outcome) : "No cause was found",
+            .category = category_of(run, failure)};
   }
   CauseRecord cause = run.causes.at(*failure.cause);
   if (!cause.commit.empty() && !is_committed(failure.outcome)) {
@@ -48,12 +69,23 @@ bool is_committed(std::optional<Outcome> outcome) {
   return outcome == Outcome::fixed || outcome == Outcome::skipped || outcome == Outcome::fixed_on_trunk;
 }
 
+Category category_of(const RunRecord& run, const FailureRecord& failure) {
+  if (failure.cause) {
+    return run.causes.at(*failure.cause).category;
+  }
+  return failure.outcome == Outcome::flaky ? Category::flaky : Category::undecided;
+}
+
 std::vector<Topic> topics_of(const RunRecord& run) {
   std::map<std::tuple<Standing, std::size_t, std::optional<Outcome>>, Topic> sorted;
   for (const FailureRecord& failure : run.failures) {
     const std::tuple key{standing_of(failure.outcome), failure.cause.value_or(run.causes.size()), failure.outcome};
     if (!sorted.contains(key)) {
-      sorted.emplace(key, Topic{failure.outcome, cause_of(run, failure)});
+      CauseRecord cause = cause_of(run, failure);
+      if (cause.next_action.empty()) {
+        cause.next_action = usual_next_action(failure.outcome, cause);
+      }
+      sorted.emplace(key, Topic{failure.outcome, std::move(cause)});
     }
     sorted.at(key).failures.push_back(&failure);
   }

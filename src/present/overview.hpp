@@ -34,6 +34,7 @@ struct Topic {
 std::vector<Topic> topics_of(const RunRecord& run);
 /// Whether the commit of a failure's cause is what gave it this outcome.
 bool is_committed(std::optional<Outcome> outcome);
+Category category_of(const RunRecord& run, const FailureRecord& failure);
 std::size_t count_of(const RunRecord& run, Standing standing);
 /// "12 failures: 9 fixed, 1 skipped, 2 need a person".
 std::string headline(const RunRecord& run);

@@ -10,15 +10,14 @@ Json name_or_null(const std::optional<Enum>& value) {
 }
 
 Json failure_json(const RunRecord& run, const FailureRecord& failure) {
-  const CauseRecord none{.title = "",
-                         .category = failure.outcome == Outcome::flaky ? Category::flaky : Category::undecided};
+  const CauseRecord none;
   const CauseRecord& cause = failure.cause ? run.causes.at(*failure.cause) : none;
   Json nights = Json::array();
   for (const EarlierNight& night : failure.nights) {
     nights.push_back({{"date", night.date}, {"outcome", name_or_null(night.outcome)}});
   }
   return {{"test", failure.reported.test.text()},
-          {"category", name_of(cause.category)},
+          {"category", name_of(category_of(run, failure))},
           {"outcome", name_or_null(failure.outcome)},
           {"culprit", or_null(cause.culprit)},
           {"commit", or_null(is_committed(failure.outcome) ? cause.commit : "")},

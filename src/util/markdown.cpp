@@ -1,6 +1,7 @@
 #include "util/markdown.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "util/progress.hpp"
 #include "util/text.hpp"
@@ -23,11 +24,14 @@ std::string on_one_line(std::string_view text) { return replace_all(printable(tr
 }  // namespace
 
 std::string markdown_text(std::string_view text) {
-  Strings words = split(on_one_line(text), ' ');
-  for (std::string& word : words) {
-    // GitHub links these even when they are escaped.
-    if (contains(word, "@") || contains(word, "://") || contains(word, "www.")) {
-      word = code_span(word);
+  // A phrase in backticks stays code. Mentions and addresses become code, as GitHub links them even when escaped.
+  static const RE2 next_word(R"(\s*(?:`([^`]+)`([.,:;]?)(?:\s|$)|(\S+)))", RE2::Latin1);
+  const std::string line = on_one_line(text);
+  re2::StringPiece rest(line);
+  Strings words;
+  for (std::string code, stop, word; RE2::Consume(&rest, next_word, &code, &stop, &word); words.push_back(word)) {
+    if (word.empty() || contains(word, "@") || contains(word, "://") || contains(word, "www.")) {
+      word = code_span(code + word) + stop;
       continue;
     }
     for (const char* mark : {"\\", "`", "*", "_", "[", "]", "<", ">", "&", "|", "#", "~", "$"}) {

@@ -7,7 +7,7 @@ namespace nightfix {
 
 // Each of these shows any text as it is: none of it becomes a link, an image, HTML or a mention.
 
-/// Running text on one line.
+/// Running text on one line, in which a phrase in backticks stays code.
 std::string markdown_text(std::string_view text);
 /// Code on one line. Empty for empty text.
 std::string code_span(std::string_view text);
