@@ -27,9 +27,16 @@ struct Settings {
 
   long test_timeout = 0;
   long test_jobs = 0;
+  long test_memory = 0;
   Strings test_preload;
   Strings test_switches;
   Strings test_unset;
+
+  std::string executor;
+  Strings slurm_options;
+  Strings slurm_build_options;
+  long slurm_jobs = 0;
+  long slurm_tries = 0;
 
   std::string nested_path;
   std::string nested_pin;

@@ -1,5 +1,7 @@
 #include "commands/command.hpp"
 
+#include "util/error.hpp"
+
 namespace nightfix {
 namespace {
 
@@ -26,8 +28,24 @@ std::vector<Option> options_of(const CommandSpec& command) {
   return options;
 }
 
+std::vector<Option> with_running_options(std::vector<Option> options) {
+  options.push_back({"jobs", OptionKind::number, "N", "Tests at a time (default: one for each GPU, else each core)"});
+  options.push_back({"executor", OptionKind::text, "NAME", "Where builds and tests run: local (default) or slurm"});
+  return options;
+}
+
 Checkout open_checkout(const Arguments& arguments) {
-  return Checkout::open(repo_folder(arguments), config_file(arguments));
+  Checkout checkout = Checkout::open(repo_folder(arguments), config_file(arguments));
+  Settings& settings = checkout.settings;
+  settings.test_jobs = arguments.number("jobs").value_or(settings.test_jobs);
+  settings.executor = arguments.flag("executor") ? arguments.text("executor") : settings.executor;
+  if (settings.test_jobs < 0) {
+    throw Error("--jobs cannot be negative", "Give the number of tests to run at a time, or 0 for the default.");
+  }
+  if (settings.executor != "local" && settings.executor != "slurm") {
+    throw Error("there is no executor `" + settings.executor + "`", "Use local or slurm.");
+  }
+  return checkout;
 }
 
 std::optional<Checkout> find_checkout(const Arguments& arguments) {

@@ -62,7 +62,10 @@ std::vector<Option> common_options();
 /// The command's own options, then the common ones.
 std::vector<Option> options_of(const CommandSpec& command);
 
-/// The checkout that --repo and --config name.
+/// The options, with --jobs and --executor, for a command that builds or runs tests.
+std::vector<Option> with_running_options(std::vector<Option> options);
+
+/// The checkout that --repo and --config name, with --jobs and --executor applied to its settings.
 Checkout open_checkout(const Arguments& arguments);
 std::optional<Checkout> find_checkout(const Arguments& arguments);
 

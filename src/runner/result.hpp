@@ -27,7 +27,8 @@ struct TestResult {
   /// A result with a doubt never has the verdict `passed`.
   std::string doubt{};
   double seconds = 0;
-  std::string log{};  ///< The path of its output, where that was kept.
+  std::string log{};          ///< The path of its output, where that was kept.
+  bool broke_device = false;  ///< Its process could not use the device afterwards.
 
   bool passed() const { return verdict == Verdict::passed; }
   bool failed() const { return is_failure(verdict) && doubt.empty(); }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/fork_server.hpp"
+
+namespace nightfix {
+
+/// The fork servers that are kept warm: one for each environment and list of imports in recent use.
+class Servers {
+ public:
+  /// Starts one if need be. Servers of different `generation` have different hash seeds.
+  ForkServer& get(const RunContext& context, const Environment& variables, const Strings& modules,
+                  std::size_t generation);
+  /// Ends each one that these edits may have affected.
+  void forget_affected_by(const Strings& paths);
+  void clear() { entries_.clear(); }
+  /// Lets each go on with its start.
+  void advance();
+  std::vector<ProbeProcess*> processes();
+
+ private:
+  struct Entry {
+    std::string key;
+    ForkServer server;
+  };
+
+  std::list<Entry> entries_;  ///< The most recently used first.
+};
+
+}  // namespace nightfix
