@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "commands/report_operands.hpp"
 #include "present/table.hpp"
 
@@ -60,17 +62,17 @@ std::string parsed_text(const Report& report) {
     by_file[failure.test.file].add({name.empty() ? "(the whole file)" : name, shorten(first_line(failure.error), 100)});
   }
   for (const auto& [file, tests] : by_file) {
-    text += "\n" + paint(file.empty() ? "(file not named)" : file, Tone::strong) + "\n" + tests.text();
+    text += fmt::format("\n{}\n{}", paint(file.empty() ? "(file not named)" : file, Tone::strong), tests.text());
   }
   if (report.tests.empty() && !report.evidence.empty()) {
     Table evidence({"line", "evidence"});
     for (const Evidence& line : report.evidence) {
       evidence.add({{std::to_string(line.line), Tone::dim}, line.text});
     }
-    text += "\n" + evidence.text();
+    text += fmt::format("\n{}", evidence.text());
   }
   for (const std::string& warning : report.warnings) {
-    text += "\n" + paint("warning: " + warning, Tone::warning) + "\n";
+    text += fmt::format("\n{}\n", paint("warning: " + warning, Tone::warning));
   }
   return text;
 }

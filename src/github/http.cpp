@@ -73,6 +73,9 @@ int on_progress(Transfer* transfer, curl_off_t /*unused*/, curl_off_t /*unused*/
 }  // namespace
 
 HttpReply http_get(const std::string& url, const Strings& headers, const fs::path& body_file) {
+  if (!url.starts_with("https://") && !url.starts_with("http://")) {
+    return {.headers = {}, .redirect = {}, .fault = "only HTTP and HTTPS are spoken"};
+  }
   const std::unique_ptr<CURL, void (*)(CURL*)> handle(NIGHTFIX_CURL(curl_easy_init)(),
                                                       NIGHTFIX_CURL(curl_easy_cleanup));
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> list(nullptr, NIGHTFIX_CURL(curl_slist_free_all));
@@ -83,7 +86,7 @@ HttpReply http_get(const std::string& url, const Strings& headers, const fs::pat
   Transfer transfer{.body = AppendFile(body_file)};
   const auto set = [&](CURLoption option, auto value) { NIGHTFIX_CURL(curl_easy_setopt)(handle.get(), option, value); };
   set(CURLOPT_URL, url.c_str());
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
+
   set(CURLOPT_HTTPHEADER, list.get());
   set(CURLOPT_USERAGENT, "nightfix");
   set(CURLOPT_ACCEPT_ENCODING, "gzip");

@@ -12,7 +12,7 @@ constexpr std::size_t kTracebackLines = 600;
 constexpr std::size_t kUnownedLines = 60;
 constexpr std::string_view kReproHint = "To execute this test, run";
 
-bool starts_exception(std::string_view line) { return says("exception", line); }
+bool starts_exception(std::string_view line) { return !line.starts_with(' ') && says("exception", line); }
 
 /// pytest marks the exception's lines with "E" and at least three spaces.
 std::string_view without_pytest_mark(std::string_view line) {

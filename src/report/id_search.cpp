@@ -1,7 +1,5 @@
 #include "report/id_search.hpp"
 
-#include <cctype>
-
 #include "report/id_spelling.hpp"
 #include "report/text_pattern.hpp"
 #include "util/text.hpp"
@@ -12,7 +10,8 @@ namespace {
 constexpr std::size_t kLongestId = 2048;
 
 bool is_id_byte(char byte) {
-  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || contains("_./\\:-", std::string_view(&byte, 1));
+  const auto is_in = [byte](char first, char last) { return byte >= first && byte <= last; };
+  return is_in('a', 'z') || is_in('A', 'Z') || is_in('-', ':') || byte == '_' || byte == '\\';  // - . / 0-9 :
 }
 
 /// The length of "[...]" at the start of the text. Parameters may hold anything, even brackets.

@@ -6,7 +6,7 @@
 namespace nightfix {
 namespace {
 
-constexpr std::size_t kLinesOfARerun = 40;
+constexpr std::size_t kLinesOfARerun = 24;
 
 bool is_passing_status(std::string_view status) { return status == "PASSED" || status == "ok" || status == "OK"; }
 
@@ -234,6 +234,9 @@ bool RunnerOutput::read_repro_command(std::string_view text) {
 
 void RunnerOutput::glance(const ReportLine& line) {
   started_.reset();
+  if (!contains(line.text, "::") && !contains(line.text, "[ RUN")) {
+    return;
+  }
   line_ = &line;
   const std::string_view text = trim(line.text);
   if (!read_native(text)) {

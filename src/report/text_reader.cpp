@@ -16,7 +16,8 @@ namespace nightfix {
 namespace {
 
 /// People's own words are at the start of a text, and there every line is read.
-constexpr std::size_t kBytesReadInFull = 96 * report_limits::kKiB;
+constexpr std::size_t kBytesReadInFull = 64 * report_limits::kKiB;
+constexpr std::size_t kLongestLogLine = 4096;
 constexpr std::size_t kLongestEcho = 2000;
 
 /// Cleans each line and offers it to the reader of each format in turn.
@@ -38,13 +39,15 @@ class TextReader : public LineConsumer {
     lists_.close();
     details_.close();
     line_above_.clear();
-    runner_.glance(ReportLine::cleaned(number, line));
+    if (echo_lines_left_ == 0) {
+      runner_.glance(ReportLine::cleaned(number, line));
+    }
   }
 
   bool wants_next_line() const override {
     return bytes_read_ < kBytesReadInFull || details_.is_open() || runner_.wants_next_line() ||
-           lists_.wants_next_line() || tables_.wants_next_line() || gitbox_.is_open() || echo_lines_left_ > 0 ||
-           !html_table_.empty() || rules_.needs_every_line() || contains(line_above_, "git log -1");
+           lists_.wants_next_line() || tables_.wants_next_line() || gitbox_.is_open() || !html_table_.empty() ||
+           rules_.needs_every_line() || contains(line_above_, "git log -1");
   }
 
   void take_title(std::string_view title) { read(ReportLine::cleaned(1, "Subject: " + std::string(title))); }
@@ -89,7 +92,10 @@ class TextReader : public LineConsumer {
         return true;
       }
     }
-    echo_is_indented_ = says("start_of_commit_message", line.text);
+    if (line.text == "##[endgroup]") {
+      return true;
+    }
+    echo_is_indented_ = bytes_read_ < kBytesReadInFull && says("start_of_commit_message", line.text);
     if (echo_is_indented_ || line.text.starts_with("##[group]Run ")) {
       echo_lines_left_ = kLongestEcho;
     }
@@ -162,9 +168,24 @@ class TextReader : public LineConsumer {
     }
   }
 
+  /// A traceback's frames are most of what is read in a log with many failures, and tell no other reader anything.
+  bool read_frame(const ReportLine& line) {
+    const bool is_frame = details_.is_open() && line.text.starts_with("  ") &&
+                          (std::exchange(after_frame_, false) || line.text.starts_with("  File \""));
+    after_frame_ = is_frame && line.text.starts_with("  File \"");
+    return is_frame && details_.claims(line);
+  }
+
   void read(ReportLine line) {
+    if (read_frame(line)) {
+      return;
+    }
     if (gitbox_.read(line)) {
       has_title_ = true;
+      return;
+    }
+    if (bytes_read_ >= kBytesReadInFull && echo_lines_left_ == 0 && line.text.ends_with("%]") &&
+        contains(line.text, " PASSED") && runner_.read(line)) {
       return;
     }
     if (is_echo(line)) {
@@ -172,6 +193,10 @@ class TextReader : public LineConsumer {
     }
     mark_title(line);
     read_date(line, findings_);
+    if (bytes_read_ >= kBytesReadInFull && line.text.size() > kLongestLogLine &&
+        !contains(line.text.substr(0, 80), "ail")) {
+      line.text.resize(kLongestLogLine);  // A command or a tensor, unless it starts as a list of failures does.
+    }
     remove_struck(line, in_stroke_, findings_);
     rules_.read(line, findings_);
     read_job_summary(line, findings_);
@@ -196,6 +221,7 @@ class TextReader : public LineConsumer {
   bool has_hash_below_ = false;
   bool has_title_ = false;
   bool in_stroke_ = false;
+  bool after_frame_ = false;
   bool in_paragraph_ = false;
 };
 

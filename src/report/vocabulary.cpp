@@ -2,7 +2,7 @@
 
 #include <toml++/toml.h>
 
-#include <map>
+#include <unordered_map>
 
 #include "util/embedded.hpp"
 
@@ -18,19 +18,19 @@ Strings strings_in(const toml::node& array) {
 }
 
 struct Vocabulary {
-  std::map<std::string, TextPattern, std::less<>> patterns;
-  Strings wake;
+  Vocabulary() {
+    for (const auto& [name, alternatives] : *file["words"].as_table()) {
+      patterns.emplace(name.str(), "(?i)" + join(strings_in(alternatives), "|"));
+    }
+  }
+
+  const toml::table file = toml::parse(embedded("rules/report-words.toml"));
+  const Strings wake = strings_in(file.at("wake"));
+  std::unordered_map<std::string_view, TextPattern> patterns;
 };
 
 const Vocabulary& vocabulary() {
-  static const Vocabulary kLoaded = [] {
-    const toml::table file = toml::parse(embedded("rules/report-words.toml"));
-    Vocabulary loaded{.patterns = {}, .wake = strings_in(file.at("wake"))};
-    for (const auto& [name, alternatives] : *file["words"].as_table()) {
-      loaded.patterns.emplace(name.str(), "(?i)" + join(strings_in(alternatives), "|"));
-    }
-    return loaded;
-  }();
+  static const Vocabulary kLoaded;
   return kLoaded;
 }
 

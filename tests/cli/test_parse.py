@@ -1,6 +1,7 @@
 """What `parse` makes of each kind of report. Containers, encodings and limits are in test_parse_inputs.py."""
 
 import pytest
+from github_server import RUN_URL, gitbox_mail
 
 A, B, C = "a1b2c3d", "9f8e7d6c5b4", "0123abc"
 LONG = "0123456789abcdef0123456789abcdef01234567"
@@ -175,22 +176,14 @@ def test_evidence_leads_with_the_cause(parse, kind, before, cause, after):
     assert (report["job_kind"], report["evidence"][0]) == (kind, {"line": 5, "text": cause})
 
 
-def gitbox(job, outcome):
-    return (
-        f'The GitHub Actions job "{job}" on proj.git/fix/x has {outcome}.\nRun started by GitHub user u.\n\n'
-        f"Head commit for run:\n{LONG} / U <u@example.com>\nMend {X}\n\nFAILED {Y} before commit {A}\n\n"
-        "Report URL: https://github.com/o/proj/actions/runs/7\n\nWith regards,\nGitHub Actions via GitBox\n"
-    )
-
-
 @pytest.mark.parametrize("line_end", ["\n", " "])
 @pytest.mark.parametrize(
     ("job", "outcome", "kind"), [("Lint", "failed", "lint"), ("CI", "failed", None), ("Lint", "succeeded", "none")]
 )
 def test_a_commit_message_names_no_failure(parse, job, outcome, kind, line_end):
-    report = parse(gitbox(job, outcome).replace("\n", line_end))
+    report = parse(gitbox_mail(job, LONG, outcome).replace("\n", line_end))
     assert (report["tests"], report["commit"], report["job_kind"]) == ([], LONG, kind)
-    assert report["run_url"] == "https://github.com/o/proj/actions/runs/7"
+    assert report["run_url"] == RUN_URL
 
 
 def test_a_test_keeps_its_whole_error_and_the_variables_of_its_repro_line(parse):
