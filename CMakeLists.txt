@@ -65,3 +65,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   set_target_properties(fuzz_reports PROPERTIES UNITY_BUILD_MODE GROUP)
   target_link_libraries(fuzz_reports PRIVATE nightfix_options -fsanitize=fuzzer)
 endif()
+
+add_executable(search_simulation EXCLUDE_FROM_ALL bench/search_simulation.cpp src/diagnose/search.cpp
+                                                  src/diagnose/belief.cpp)
+target_compile_options(search_simulation PRIVATE -O2)
+target_link_libraries(search_simulation PRIVATE nightfix_options)

@@ -6,11 +6,13 @@ import contextlib
 import functools
 import os
 import re
+import shutil
 import sys
 import traceback
 import types
 import unittest
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from . import device
@@ -52,6 +54,16 @@ def cut(text: str) -> str:
     return text if len(text) <= LONGEST_TEXT else text[:half].rpartition("\n")[0] + "\n...\n" + text[-half:]
 
 
+def keep_generated_source(message: str) -> None:
+    """Inductor's tests delete the C++ that did not compile. A copy goes to `generated`, beside the probe's folder."""
+    compiled = re.search(r"^(\S+\.cpp):\d+:\d+: error: ", message, re.MULTILINE)
+    if compiled:
+        folder = Path(__file__).parents[3] / "generated"
+        with contextlib.suppress(OSError):
+            folder.mkdir(exist_ok=True)
+            shutil.copy(compiled[1], folder)
+
+
 def describe(error: BaseException) -> dict[str, str]:
     """The exception as Python prints it, less the frames of the harness."""
     report = traceback.TracebackException.from_exception(error)
@@ -59,6 +71,7 @@ def describe(error: BaseException) -> dict[str, str]:
     lines = list(report.format_exception_only())
     # A SyntaxError's first lines only show the place.
     message = lines[-1] if isinstance(error, SyntaxError) else "".join(lines)
+    keep_generated_source(message)
     return {"error": cut(message.strip()), "traceback": cut("".join(report.format()))}
 
 

@@ -61,6 +61,10 @@ ChangeIndex::ChangeIndex(const History& history, const std::vector<Clues>& clues
       const double breadth = damping(change.edits.size(), kOrdinaryFiles);
       const bool is_inert = is_prose(change, edit);
       files_[file_name(edit.path)].push_back({index, breadth * (is_inert ? kInProse : 1), &edit});
+      if (!edit.renamed_from.empty()) {
+        files_[file_name(edit.renamed_from)].push_back({index, 1, &edit});
+        add_terms(file_stem(edit.renamed_from), {index, kInPath, &edit});
+      }
       const double effect = is_inert ? kInProse : is_test_file(edit.path) ? kInOtherTests : 1;
       reach = std::max(reach, effect);
       add_edit(change, {index, breadth * effect, &edit});
@@ -113,7 +117,7 @@ std::vector<Mention> ChangeIndex::touching(const std::string& path) const {
   std::vector<Mention> mentions;
   if (const auto named_so = files_.find(file_name(path)); named_so != files_.end()) {
     for (const Mention& mention : named_so->second) {
-      if (same_file(mention.edit->path, path)) {
+      if (same_file(mention.edit->path, path) || same_file(mention.edit->renamed_from, path)) {
         note(mentions, mention);
       }
     }

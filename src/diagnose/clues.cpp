@@ -17,7 +17,7 @@ constexpr double kRaisingFile = 6;
 constexpr double kTracebackFile = 3;
 constexpr double kUpstreamTwin = 4;
 constexpr double kOperatorTable = 2;
-constexpr double kImportedFile = 2.5;
+constexpr double kImportedFile = 2;
 constexpr double kOperator = 9;
 constexpr double kTestName = 6;
 constexpr double kFileName = 2.5;
@@ -25,6 +25,7 @@ constexpr double kClassName = 1;
 constexpr double kErrorSymbol = 6;
 constexpr double kErrorWord = 0.4;
 constexpr double kErrorMessage = 8;
+constexpr double kMissingName = 20;
 constexpr double kTracebackFunction = 4;
 constexpr double kCalledNames = 5;
 
@@ -37,10 +38,11 @@ void add_clue(std::map<std::string, Clue>& clues, const std::string& key, double
   }
 }
 
-/// Half of the weight goes to the whole name, and the rest is shared by its words and their pairs.
+/// The whole name counts, its first word, which is usually its subject, and less so its other words and their pairs.
 void add_name(Clues& clues, std::string_view name, double weight, std::string_view where) {
-  static const Strings filler{"test", "xpu", "cuda", "cpu", "gpu", "device", "type", "nn",   "functional", "ref",
-                              "with", "and", "the",  "for", "not", "op",     "ops",  "aten", "torch"};
+  static const Strings filler{"test", "xpu",        "cuda", "cpu",   "gpu", "device", "type",
+                              "nn",   "functional", "true", "false", "is",  "with",   "and",
+                              "the",  "for",        "not",  "op",    "ops", "aten",   "torch"};
   Strings words = words_of(name);
   std::erase_if(words, [](const std::string& word) { return has(filler, word); });
   const auto add = [&](const Strings& run, double share) {
@@ -49,9 +51,9 @@ void add_name(Clues& clues, std::string_view name, double weight, std::string_vi
   add(words, words.size() == 1 ? 1 : 0.5);
   add_clue(clues.terms, words.empty() ? "" : whole_term(name), weight / 2, fmt::format("`{}`, from {}", name, where));
   for (std::size_t at = 0; at < words.size(); ++at) {
-    add({words[at]}, 0.6 / static_cast<double>(words.size()));
+    add({words[at]}, at == 0 ? 0.6 : 0.8 / static_cast<double>(words.size()));
     if (at > 0) {
-      add({words[at - 1], words[at]}, 0.8 / static_cast<double>(words.size()));
+      add({words[at - 1], words[at]}, at == 1 ? 0.5 : 1 / static_cast<double>(words.size()));
     }
   }
 }
@@ -59,7 +61,12 @@ void add_name(Clues& clues, std::string_view name, double weight, std::string_vi
 void add_error(const FailedTest& failure, Clues& clues) {
   static const RE2 symbol(R"([A-Za-z]\w*_\w+|_\w+|\w*[a-z][A-Z]\w*)");
   static const RE2 fixed_words(R"(([A-Za-z][A-Za-z_ ,-]+[a-z]))");
+  static const RE2 missing(
+      R"((?:import name|no attribute|module named|NameError: name|keyword argument) '(?:\w+\.)*(\w+)')");
   const std::string line = headline(failure.error);
+  if (std::string name; RE2::PartialMatch(line, missing, &name)) {
+    add_clue(clues.gone, name, kMissingName, fmt::format("`{}`, which the error misses", name));
+  }
   const std::string message = contains(line, ": ") ? line.substr(line.find(": ") + 2) : line;
   if (!read_error(failure).is_generic) {
     for_each_identifier(message, [&](std::string_view name) {
@@ -195,7 +202,7 @@ Clues ClueFinder::clues_for(const std::vector<FailedTest>& failures) {
     add_test(failure.test, one);
     add_error(failure, one);
     // What all the failures have in common counts in full, and what one alone has counts little.
-    for (const auto kind : {&Clues::files, &Clues::terms, &Clues::messages}) {
+    for (const auto kind : {&Clues::files, &Clues::terms, &Clues::messages, &Clues::gone}) {
       for (const auto& [key, clue] : one.*kind) {
         (all.*kind).try_emplace(key, Clue{0, clue.what}).first->second.weight +=
             clue.weight / static_cast<double>(sampled);

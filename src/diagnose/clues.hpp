@@ -20,6 +20,7 @@ struct Clues {
   std::map<std::string, Clue> files;     ///< By path, or by the end of one.
   std::map<std::string, Clue> terms;     ///< As terms_of spells them.
   std::map<std::string, Clue> messages;  ///< Pieces of the error, as the code that raises it would spell them.
+  std::map<std::string, Clue> gone;      ///< Names that the error says are missing.
   std::vector<std::pair<std::string, std::string>> defs;  ///< Each a file and the name of a test's def.
 };
 

@@ -1,15 +1,20 @@
 #include "diagnose/suspects.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <cmath>
 
 #include "diagnose/change_index.hpp"
+#include "diagnose/terms.hpp"
 
 namespace nightfix {
 namespace {
 
 constexpr double kEditsTheTest = 6;
+constexpr double kInNeighbouringTests = 0.25;
+// Fainter mentions, as in a document, make a clue less common only in part.
+constexpr double kClearMention = 0.3;
 constexpr double kPinMoveShare = 0.9;
 // Without a last good commit, a suspect of this age counts half.
 constexpr double kHalfAge = 200;
@@ -17,11 +22,17 @@ constexpr std::size_t kDiffsRead = 300;
 constexpr std::size_t kDiffsForEachCause = 40;
 constexpr std::size_t kReasonsGiven = 3;
 
+// Each takes the clue and the file.
+constexpr const char* kTouches = "touches {0}, in {1}";
+constexpr const char* kChanges = "changes {1}, {0}";
+constexpr const char* kRemoves = "removes {0}, from {1}";
+constexpr const char* kChangesDef = "changes the test itself";
+
 struct Hit {
   double score = 0;
   const Clue* clue = nullptr;
   const FileEdit* edit = nullptr;
-  bool is_file = false;
+  const char* wording = kTouches;
 };
 
 struct Tally {
@@ -31,34 +42,76 @@ struct Tally {
   std::optional<std::size_t> brings{};  ///< For a pin move: the nested change that gave it its score.
 };
 
+/// Says no where the failing test's def is not known by name, as when a whole file fails to load.
+bool edits_only_other_tests(const FileEdit& edit, const Clues& clues) {
+  const auto is_other_test = [&](const std::string& scope) {
+    return scope.starts_with("test") && std::ranges::none_of(clues.defs, [&](const auto& def) {
+             return def.second.empty() || def.second.starts_with(scope);
+           });
+  };
+  return !edit.scopes.empty() && std::ranges::all_of(edit.scopes, is_other_test);
+}
+
+/// The changes that take away a definition, a parameter or a module of that name.
+std::vector<Mention> removals_of(const std::string& name, const History& history) {
+  const RE2 definition(
+      fmt::format(R"((?m)(^|def |class |, |\(|self\.){0}\s*([(:,)]|=[^=])|import .*\b{0}\b|\"{0}\")", name));
+  const RE2 mention("\\b" + name + "\\b");
+  std::vector<Mention> removals;
+  for (std::size_t change = 0; change < history.changes.size(); ++change) {
+    const std::vector<FileEdit>& edits = history.changes[change].edits;
+    const auto edit = std::ranges::find_if(edits, [&](const FileEdit& each) {
+      return file_stem(each.renamed_from) == name ||
+             (file_stem(each.path) == name && !each.removed.empty() && each.added.empty()) ||
+             (contains(each.removed, name) && RE2::PartialMatch(each.removed, definition) &&
+              !RE2::PartialMatch(each.added, mention));
+    });
+    if (edit != edits.end()) {
+      removals.push_back({change, is_test_file(edit->path) ? kInNeighbouringTests : 1, &*edit});
+    }
+  }
+  return removals;
+}
+
 std::vector<Tally> tallies_for(const History& history, const ChangeIndex& index, const Clues& clues) {
   static const Clue own_def{kEditsTheTest, ""};
   std::unordered_map<std::size_t, Tally> tallies;
-  const auto count = [&](const Mention& mention, const Clue& clue, double factor, bool is_file) {
+  const auto count = [&](const Mention& mention, const Clue& clue, double factor, const char* wording) {
     Tally& tally = tallies.try_emplace(mention.change, Tally{mention.change}).first->second;
-    tally.hits.push_back({clue.weight * mention.strength * factor, &clue, mention.edit, is_file});
+    tally.hits.push_back({clue.weight * mention.strength * factor, &clue, mention.edit, wording});
     tally.score += tally.hits.back().score;
   };
-  const auto count_all = [&](const std::vector<Mention>& mentions, const Clue& clue, bool is_file) {
+  const auto count_all = [&](const std::vector<Mention>& mentions, const Clue& clue, const char* wording) {
     const auto all = static_cast<double>(history.changes.size() + 1);
-    const double rarity = std::log(all / static_cast<double>(mentions.size())) / std::log(all);
+    double fitting = 0;
     for (const Mention& mention : mentions) {
-      count(mention, clue, rarity, is_file);
+      fitting += std::min(1.0, mention.strength / kClearMention);
+    }
+    const double rarity = std::log(all / std::max(1.0, fitting)) / std::log(all);
+    for (const Mention& mention : mentions) {
+      count(mention, clue, rarity, wording);
     }
   };
   for (const auto& [path, clue] : clues.files) {
-    count_all(index.touching(path), clue, true);
+    std::vector<Mention> mentions = index.touching(path);
+    for (Mention& mention : mentions) {
+      mention.strength *= edits_only_other_tests(*mention.edit, clues) ? kInNeighbouringTests : 1;
+    }
+    count_all(mentions, clue, kChanges);
   }
   for (const auto& [term, clue] : clues.terms) {
-    count_all(index.mentioning(term), clue, false);
+    count_all(index.mentioning(term), clue, kTouches);
   }
   for (const auto& [message, clue] : clues.messages) {
-    count_all(index.spelling(message), clue, false);
+    count_all(index.spelling(message), clue, kTouches);
+  }
+  for (const auto& [name, clue] : clues.gone) {
+    count_all(removals_of(name, history), clue, kRemoves);
   }
   for (const auto& [path, name] : clues.defs) {
     for (const Mention& mention : index.touching(path)) {
       if (mention.edit->scopes.contains(name)) {
-        count(mention, own_def, 1 / static_cast<double>(clues.defs.size()), true);
+        count(mention, own_def, 1 / static_cast<double>(clues.defs.size()), kChangesDef);
       }
     }
   }
@@ -110,11 +163,7 @@ std::string reason_for(const Hit& hit) {
   if (hit.edit == nullptr) {
     return "its message names " + hit.clue->what;
   }
-  if (hit.clue->what.empty()) {
-    return "changes the test itself";
-  }
-  return hit.is_file ? fmt::format("changes {}, {}", hit.edit->path, hit.clue->what)
-                     : fmt::format("touches {}, in {}", hit.clue->what, hit.edit->path);
+  return fmt::format(fmt::runtime(hit.wording), hit.clue->what, hit.edit->path);
 }
 
 Suspect suspect_from(const History& history, Tally& tally) {

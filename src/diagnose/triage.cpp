@@ -1,11 +1,14 @@
 #include "diagnose/triage.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "diagnose/error_text.hpp"
 #include "diagnose/grouping.hpp"
 #include "diagnose/origin.hpp"
 #include "diagnose/suspects.hpp"
+#include "diagnose/terms.hpp"
+#include "diagnose/wrapper_error.hpp"
 #include "util/progress.hpp"
 
 namespace nightfix {
@@ -23,6 +26,18 @@ std::vector<FailedTest> with_resolved_ids(std::vector<FailedTest> failures, Sour
     failure.test = resolve_test(tree, failure.test).value_or(failure.test);
   }
   return failures;
+}
+
+/// A path in a report is not followed out of the checkout. nightfix's own test runs keep a copy inside it.
+std::string generated_source(const FailedTest& failure, const Checkout& checkout) {
+  static const RE2 compiled(R"((\S+\.cpp):\d+:\d+: error: )");
+  std::string path;
+  if (!RE2::PartialMatch(failure.error, compiled, &path)) {
+    return "";
+  }
+  const fs::path named = checkout.root() / path;
+  const fs::path kept = checkout.state_dir() / "generated" / named.filename();
+  return read_file_if_present(is_inside(named, checkout.root()) && !fs::exists(kept) ? named : kept).value_or("");
 }
 
 std::vector<Clues> clues_of(const std::vector<Group>& groups, ClueFinder& finder) {
@@ -87,6 +102,28 @@ void judge_new_test(Group& group, const Origin& origin, const History& history) 
   const bool is_open = group.category == Category::undecided || group.category == Category::upstream_regression;
   if (is_open && has_never_passed(group, origin, history)) {
     group.category = Category::new_test;
+  }
+}
+
+/// The text takes a missing module for a missing package. One that the project has or had is not.
+void judge_missing_module(Group& group, const History& history, SourceTree& tree) {
+  static const RE2 missing(R"(No module named '([\w.]+)')");
+  std::string module;
+  if (!RE2::PartialMatch(group.failures.front().error, missing, &module)) {
+    return;
+  }
+  const std::string stem = replace_all(module, ".", "/");
+  for (const Change& change : history.changes) {
+    for (const FileEdit& edit : change.edits) {
+      const std::string& path = edit.renamed_from.empty() ? edit.path : edit.renamed_from;
+      if ((same_file(path, stem + ".py") || same_file(path, stem + "/__init__.py")) && !tree.is_tracked(path)) {
+        group.category = Category::upstream_regression;
+        group.reasons = {
+            fmt::format("{} was the project's own, until {} moved or removed it.", path, short_hash(change.commit))};
+        group.remedy.clear();
+        return;
+      }
+    }
   }
 }
 
@@ -162,7 +199,11 @@ std::vector<Group> triage(const std::vector<FailedTest>& failures, SourceTree& t
   for (std::size_t index = 0; index < rankings.size(); ++index) {
     Group& group = groups[index];
     group.suspects = std::move(rankings[index]);
-    const TestSite* site = finder.site_of(group.failures.front().test);
+    judge_missing_module(group, history, tree);
+    const FailedTest& first = group.failures.front();
+    std::ranges::copy(explain_wrapper_error(tree, first.error, generated_source(first, tree.checkout())),
+                      std::back_inserter(group.reasons));
+    const TestSite* site = finder.site_of(first.test);
     if (const auto origin = shared_origin(group, history, finder)) {
       judge_new_test(group, *origin, history);
     } else if (site != nullptr) {
