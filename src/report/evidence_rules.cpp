@@ -55,7 +55,10 @@ EvidenceRules::EvidenceRules(const std::vector<LogPattern>& user_patterns) : rul
 }
 
 void EvidenceRules::read(const ReportLine& line, ReportFindings& findings) {
-  const std::string_view text = trim(line.text);
+  std::string_view text = trim(line.text);
+  if (text.size() > 2 && text.starts_with('`') && text.ends_with('`')) {
+    text = text.substr(1, text.size() - 2);  // As bots quote a log's line.
+  }
   std::vector<std::size_t> candidates = unfiltered_;
   for (const std::size_t literal : literals_->present_in(text)) {
     candidates.insert(candidates.end(), rules_by_literal_[literal].begin(), rules_by_literal_[literal].end());

@@ -87,7 +87,7 @@ void assign_role(std::string_view hash, const std::string& near, std::string_vie
   } else if (is_good) {
     findings.last_good.offer(hash, Directness::labelled);
   } else if (says("version_suffix", trim(near))) {
-    findings.commit.offer(says("main_repository", label) || says("version", label) ? hash : "",
+    findings.commit.offer(is_bad || says("main_repository", label) || says("version", label) ? hash : "",
                           is_bad ? how : Directness::printed);
   } else if (address && !is_bad && !says("any_commit", replace_all(label, (*address)[1], ""))) {
     findings.commit.offer(hash, says("main_repository", context) ? how : Directness::incidental);

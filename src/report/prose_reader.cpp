@@ -108,7 +108,7 @@ bool read_test_command(std::string_view text, Claim claim, ReportFindings& findi
 }
 
 void read_links(std::string_view text, ReportFindings& findings) {
-  static const TextPattern kEncoded(R"(https?://\S*?\?(\S*%3A%3A\S*))");
+  static const TextPattern kEncoded(R"(https?://\S*?[?/]([^\s/?]*%3A%3A\S*))");
   if (const auto link = contains(text, "%3A") ? kEncoded.find(text) : std::nullopt) {
     const std::unique_ptr<char, decltype(&g_free)> query(
         g_uri_unescape_string(std::string((*link)[1]).c_str(), nullptr), g_free);

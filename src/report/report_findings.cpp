@@ -111,7 +111,11 @@ std::optional<Report> ReportFindings::conclude() && {
   kind = kind ? kind : named<JobKind>(job_kind.value);
   kind = kind ? kind : kind_by_evidence(evidence, 0);
 
-  for (Sighting& seen : tests.take_failures(is_red && kind.value_or(JobKind::test) == JobKind::test)) {
+  const bool may_be_tests = kind.value_or(JobKind::test) == JobKind::test;
+  for (Sighting& seen : tests.take_failures(is_red && may_be_tests)) {
+    if (!may_be_tests && seen.failure.test.name.empty() && seen.claim <= Claim::bare) {
+      continue;  // Linters and compilers print the names of test files too.
+    }
     if (report.tests.size() < kEvidenceShown && !seen.line.text.empty()) {
       // "This file failed" only repeats what an exception or a timeout above it has said.
       const bool is_wrapper = seen.line.text.ends_with("failed!");
@@ -133,6 +137,8 @@ std::optional<Report> ReportFindings::conclude() && {
     report.job_kind = JobKind::test;
   } else if (!is_red && says_passed) {
     report.job_kind = JobKind::none;
+    // The commit that a green report calls good is the one that it is about.
+    report.commit = report.commit.empty() ? std::exchange(report.last_good, "") : report.commit;
   } else if (has_evidence || stated_failures > 0 || !report.run_url.empty() ||
              (is_red && (kind || !report.commit.empty()))) {
     report.job_kind = !kind && stated_failures > 0 ? JobKind::test : kind;

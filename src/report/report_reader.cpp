@@ -50,7 +50,7 @@ std::optional<std::size_t> junit_offset(std::string_view start) {
 
 void read_document(DecodedText& decoded, EvidenceRules& rules, ReportFindings& findings) {
   static const TextPattern kHtml(R"((?i)^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|meta|div|p)[\s>])");
-  static const TextPattern kJson(R"(^\s*(?:\{\s*"|\[\s*\{\s*"|\[\s*"))");
+  static const TextPattern kJson(R"(^(\s*(?:```(?:json)?\s*)?)(?:\{\s*"|\[\s*\{\s*"|\[\s*"))");
   ByteStream& text = decoded.text;
   const std::string_view start = text.peek(kSniffedBytes);
   if (const auto offset = junit_offset(start)) {
@@ -60,7 +60,8 @@ void read_document(DecodedText& decoded, EvidenceRules& rules, ReportFindings& f
     const std::string page = text_of_html(text.read_all(report_limits::kHtmlBytes, "an HTML page"));
     ByteStream lines = ByteStream::over(page);
     read_report_text(lines, "", rules, findings);
-  } else if (kJson.found_in(start)) {
+  } else if (const auto json = kJson.find(start)) {
+    text.skip((*json)[1].size());
     read_json_results(text, rules, findings);
   } else {
     read_report_text(text, "", rules, findings);

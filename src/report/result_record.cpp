@@ -119,7 +119,10 @@ std::vector<TestId> tests_in_field(const RecordField& field) {
   }
   std::vector<TestId> tests;
   for (FoundTest& found : find_tests(field.value)) {
-    tests.push_back(std::move(found.test));
+    // A cell of words, such as a commit's title, only speaks of tests.
+    if (field.label.role != Role::other || !tests.empty() || found.begin <= 2) {
+      tests.push_back(std::move(found.test));
+    }
   }
   return tests;
 }

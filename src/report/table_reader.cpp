@@ -63,7 +63,7 @@ bool holds_data(const Strings& cells) {
 
 }  // namespace
 
-bool TableReader::start_table(std::string_view text) {
+bool TableReader::start_table(std::string_view text, std::string_view heading) {
   for (const char separator : {'|', '\t', ',', ';', kAligned}) {
     if (!has_separator(text, separator) || (separator != '|' && !says("column_of_tests", text))) {
       continue;
@@ -79,6 +79,9 @@ bool TableReader::start_table(std::string_view text) {
     const bool names_tests =
         std::any_of(labels.begin(), labels.end(), [](auto& label) { return label.is_part_of_test(); });
     if (separator == '|' || (names_tests && (known >= 2 || separator == '\t' || !contains(text, ", ")))) {
+      for (FieldLabel& label : labels) {
+        label.text.append(" ").append(says("other_commit", heading) ? heading : "");
+      }
       header_ = std::move(labels);
       separator_ = separator;
       return true;
@@ -101,7 +104,7 @@ bool TableReader::read_row(const Strings& cells, const Evidence& line, Gist arou
   return !fields.empty() && read_record(fields, around, line, findings_);
 }
 
-bool TableReader::read(const ReportLine& line, Gist around) {
+bool TableReader::read(const ReportLine& line, Gist around, std::string_view heading) {
   // Terminals draw their tables with U+2502 and U+2503.
   const std::string text = open_row_ + replace_all(replace_all(line.text, "\u2502", "|"), "\u2503", "|");
   open_row_.clear();
@@ -115,7 +118,7 @@ bool TableReader::read(const ReportLine& line, Gist around) {
     header_.clear();
   }
   if (header_.empty()) {
-    if (start_table(text)) {
+    if (start_table(text, heading)) {
       return separator_ != '|';  // A line of prose may hold a bar too.
     }
     separator_ = contains(text, "\t") && !trim(text).starts_with('|') ? '\t' : '|';

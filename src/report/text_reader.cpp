@@ -157,7 +157,7 @@ class TextReader : public LineConsumer {
     if (details_.claims(line)) {
       return;
     }
-    if (tables_.read(line, lists_.gist())) {
+    if (tables_.read(line, lists_.gist(), hash_heading_)) {
       details_.close();
       return;
     }

@@ -66,6 +66,8 @@ BOTH = {
     "retried": f"FAILED {FINE} - slow\nRetrying single test...\n{FINE} PASSED [100%]\n"
     f"The following tests failed consistently: ['{X}', '{Y}']\ntest_a 1/1 failed!\n",
     "commands": "There are 2 failures:\nA=1 python test/test_a.py -k TestA.test_x_xpu\npytest -v " + Y,
+    "json in a fence": f'```json\n{{"failures": [{{"id": "{X}"}}, {{"id": "{Y}"}}]}}\n```\n',
+    "suspects beside them": f"- {X}\n- {Y}\n\n### Suspects\n| Commit | Title |\n|-|-|\n| {B} | Add test_new |\n",
     "junit": '<testsuite><testcase classname="test.test_a.TestA" name="test_x_xpu"><failure/></testcase>'
     '<testcase classname="test.test_a.TestA" name="test_fine"><skipped/></testcase>'
     '<testcase classname="TestA" file="test/test_a.py" name="test_y_xpu"><error/></testcase></testsuite>',
@@ -156,6 +158,8 @@ def test_dates(parse, text, date):
         ("build", "FAILED: a.obj", "C:\\a.cpp(9): error C2065: 'b': undeclared identifier", ""),
         ("build", "", "a.cpp:(.text+0x1): undefined reference to `b'", "collect2: error: ld returned 1 exit status"),
         ("lint", "ruff check.......Failed", "a.py:1:8: F401 `os` imported but unused", ""),
+        ("lint", "tests/test_b.py", "black.......Failed", ""),
+        ("build", "", "icpx: error: unable to execute command: Segmentation fault", ""),
         ("lint", "", "F401 [*] `os` imported but unused", "Found 1 error."),
         ("lint", "", "a.py:3: error: Incompatible return value type  [return-value]", ""),
         ("infra", "FAILED: a.o", "a.cpp:1:1: fatal error: cannot write: No space left on device", ""),
@@ -223,6 +227,7 @@ def test_one_error_below_a_list_belongs_to_all_of_it(parse):
         "==== 3 passed, 1 xfailed in 0.1s ====\n",
         f"{X} RERUN [ 50%]\n{X} PASSED [100%]\n==== 1 passed, 1 rerun in 0.1s ====\n",
         "Cases:\n~~op_ut,test.test_a.TestA,test_fine~~\n",
+        "Links\n\n## :white_check_mark: No Failures\n",
         "# Nightly: ALL PASS\n\n**Failed Jobs:** 0\n",
     ],
 )
