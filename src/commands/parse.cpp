@@ -6,9 +6,10 @@
 namespace nightfix {
 namespace {
 
-Json parsed_json(const Report& report) {
+Json parsed_json(Report report) {
   Json tests = Json::array();
-  for (const FailedTest& failure : report.tests) {
+  for (FailedTest& listed : report.tests) {
+    const FailedTest failure = std::move(listed);  // Freed as it goes, which halves the peak for a long list.
     tests.push_back({{"file", or_null(failure.test.file)},
                      {"class", or_null(failure.test.class_name)},
                      {"name", or_null(failure.test.name)},
@@ -86,8 +87,9 @@ CommandSpec parse_command() {
       .options = {report_operands()},
       .examples = {"nightfix parse nightly.eml", "gh run view --log-failed | nightfix parse - --json"},
       .perform = [](const Arguments& arguments) -> Reply {
-        const Report report = given_report(arguments, find_checkout(arguments), Fetch::given_urls);
-        return {parsed_json(report), arguments.flag("json") ? "" : parsed_text(report)};
+        Report report = given_report(arguments, find_checkout(arguments), Fetch::given_urls);
+        std::string text = arguments.flag("json") ? "" : parsed_text(report);
+        return {parsed_json(std::move(report)), std::move(text)};
       },
       .read_only = true,
   };

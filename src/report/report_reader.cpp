@@ -50,13 +50,14 @@ std::optional<std::size_t> junit_offset(std::string_view start) {
 
 void read_document(DecodedText& decoded, EvidenceRules& rules, ReportFindings& findings) {
   static const TextPattern kHtml(R"((?i)^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|meta|div|p)[\s>])");
+  static const TextPattern kMarkdown(R"(\n(?:```|#{1,4} |\|? ?:?--+:? ?\|))");  // Which may start with a tag too.
   static const TextPattern kJson(R"(^(\s*(?:```(?:json)?\s*)?)(?:\{\s*"|\[\s*\{\s*"|\[\s*"))");
   ByteStream& text = decoded.text;
   const std::string_view start = text.peek(kSniffedBytes);
   if (const auto offset = junit_offset(start)) {
     text.skip(*offset);
     read_junit(decoded, findings);
-  } else if (trim(start).starts_with('<') && kHtml.found_in(start) && !contains(start, "\n```")) {
+  } else if (trim(start).starts_with('<') && kHtml.found_in(start) && !kMarkdown.found_in(start)) {
     const std::string page = text_of_html(text.read_all(report_limits::kHtmlBytes, "an HTML page"));
     ByteStream lines = ByteStream::over(page);
     read_report_text(lines, "", rules, findings);

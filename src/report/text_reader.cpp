@@ -18,6 +18,7 @@ namespace {
 /// People's own words are at the start of a text, and there every line is read.
 constexpr std::size_t kBytesReadInFull = 64 * report_limits::kKiB;
 constexpr std::size_t kLongestLogLine = 4096;
+constexpr std::size_t kLargestPastedTable = 2 * report_limits::kMiB;
 constexpr std::size_t kLongestEcho = 2000;
 
 /// Cleans each line and offers it to the reader of each format in turn.
@@ -26,13 +27,14 @@ class TextReader : public LineConsumer {
   TextReader(EvidenceRules& rules, ReportFindings& findings) : rules_(rules), findings_(findings) {}
 
   void take(std::size_t number, std::string_view line) override {
-    bytes_read_ += line.size() + 1;
+    const std::size_t size = line.size() + 1;
     // A progress bar redraws itself after a bare carriage return.
     do {
       const std::string_view part = line.substr(0, line.find('\r'));
       line.remove_prefix(std::min(line.size(), part.size() + 1));
       gather_html_table(ReportLine::cleaned(number, part));
     } while (!line.empty() && line != "\r");
+    bytes_read_ += size;
   }
 
   void take_last_skipped(std::size_t number, std::string_view line) override {
@@ -52,8 +54,8 @@ class TextReader : public LineConsumer {
 
   void take_title(std::string_view title) { read(ReportLine::cleaned(1, "Subject: " + std::string(title))); }
 
-  void finish(std::size_t number) {
-    flush_html_table(number);
+  void finish() {
+    flush_html_table(false);
     gitbox_.close();
     lists_.close();
     details_.finish();
@@ -65,19 +67,22 @@ class TextReader : public LineConsumer {
  private:
   /// A spreadsheet pasted into Markdown arrives as an HTML table.
   void gather_html_table(ReportLine line) {
-    if (html_table_.empty() && !trim(line.text).starts_with("<table")) {
+    if (html_table_.empty() && (!trim(line.text).starts_with("<table") || bytes_read_ >= kBytesReadInFull)) {
       read(std::move(line));
       return;
     }
+    table_start_ = html_table_.empty() ? line.number : table_start_;
     html_table_.append(line.text).push_back('\n');
-    if (contains(line.text, "</table>") || html_table_.size() > report_limits::kHtmlBytes) {
-      flush_html_table(line.number);
+    const bool is_closed = contains(line.text, "</table>");
+    if (is_closed || html_table_.size() > kLargestPastedTable) {
+      flush_html_table(is_closed);
     }
   }
 
-  void flush_html_table(std::size_t number) {
-    for (const std::string& row : lines_of(html_table_.empty() ? "" : text_of_html(std::exchange(html_table_, "")))) {
-      read(ReportLine::cleaned(number, row));
+  void flush_html_table(bool is_closed) {
+    const std::string table = std::exchange(html_table_, "");
+    for (const std::string& row : lines_of(is_closed ? text_of_html(table) : table)) {
+      read(ReportLine::cleaned(table_start_++, row));
     }
   }
 
@@ -213,6 +218,7 @@ class TextReader : public LineConsumer {
   GitBoxReader gitbox_{findings_};
 
   std::size_t bytes_read_ = 0;
+  std::size_t table_start_ = 0;
   std::string line_above_;
   std::string html_table_;
   std::string hash_heading_;
@@ -233,7 +239,7 @@ void read_report_text(ByteStream& text, std::string_view title, EvidenceRules& r
     reader.take_title(title);
   }
   scan_lines(text, rules.literals(), reader);
-  reader.finish(1);
+  reader.finish();
 }
 
 }  // namespace nightfix

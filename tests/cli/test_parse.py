@@ -68,6 +68,8 @@ BOTH = {
     "commands": "There are 2 failures:\nA=1 python test/test_a.py -k TestA.test_x_xpu\npytest -v " + Y,
     "json in a fence": f'```json\n{{"failures": [{{"id": "{X}"}}, {{"id": "{Y}"}}]}}\n```\n',
     "suspects beside them": f"- {X}\n- {Y}\n\n### Suspects\n| Commit | Title |\n|-|-|\n| {B} | Add test_new |\n",
+    "after a stray tag": f"Output:\n<table>\nFAILED {X}\nFAILED {Y}\n",
+    "Markdown inside tags": f"<html>\n<body>\n\nTest | Status\n-- | --\n{X} | FAIL\n{Y} | FAIL\n\n</body>",
     "junit": '<testsuite><testcase classname="test.test_a.TestA" name="test_x_xpu"><failure/></testcase>'
     '<testcase classname="test.test_a.TestA" name="test_fine"><skipped/></testcase>'
     '<testcase classname="TestA" file="test/test_a.py" name="test_y_xpu"><error/></testcase></testsuite>',
