@@ -15,6 +15,7 @@ enum class CandidateKind {
   skip,          ///< Committed if its tests are skipped; never called a fix.
   needs_review,  ///< Goes through the same gates, and is then saved as a patch instead of committed.
 };
+constexpr auto names_of(CandidateKind /*unused*/) { return std::array{"fix", "skip", "needs-review"}; }
 
 /// An unverified edit. Its files all belong to one repository.
 struct Candidate {
@@ -43,6 +44,8 @@ struct Problem {
   SourceTree& tree;
   std::vector<Rejection> rejections{};
   std::string skip_reason{};  ///< Set when the user asks for a skip.
+  /// False for `propose`. Nothing will run then, so an edit may not reach past the reported tests on trial.
+  bool will_be_verified = true;
 };
 
 /// Every recipe's candidates against the work tree as it is, best first. The gates take the first that they have

@@ -1,5 +1,7 @@
 #include "source/source_tree.hpp"
 
+#include <re2/re2.h>
+
 #include <unordered_map>
 
 namespace nightfix {
@@ -41,6 +43,19 @@ const SourceFile* SourceTree::file(const std::string& path) {
                       return text ? std::make_shared<const SourceFile>(path, *text) : nullptr;
                     })
       .get();
+}
+
+void SourceTree::assume(const Patch& patch) {
+  const Strings changed = paths_of(patch);
+  std::erase_if(memory_, [&](const auto& entry) {
+    const std::string& key = entry.first;
+    const std::size_t blank = key.find(' ');
+    const bool is_of_one_file = has(Strings{"bytes", "file", "module", "ops", "markers"}, key.substr(0, blank));
+    return is_of_one_file ? has(changed, key.substr(blank + 1)) : !key.starts_with("paths");
+  });
+  for (const FileChange& change : patch) {
+    memory_["bytes " + change.path] = change.after;
+  }
 }
 
 const PythonModule& SourceTree::module(const SourceFile& file) {
@@ -104,6 +119,17 @@ Node SourceTree::follow(const SourceFile& file, std::string_view dotted_name, in
   const SourceFile* other = imported_file(file.path(), owner);
   const std::string_view name = dot == std::string_view::npos ? import.name : dotted_name.substr(dot + 1);
   return other ? follow(*other, name, hops_left - 1) : Node();
+}
+
+Strings test_files_mentioning(SourceTree& tree, const std::string& word) {
+  return tree.remembered("mentioning " + word, [&] {
+    const RE2 whole_word("(^|\\W)" + RE2::QuoteMeta(word) + "\\b", RE2::Latin1);
+    Strings paths;
+    std::ranges::copy_if(tree.paths(), std::back_inserter(paths), [&](const std::string& path) {
+      return is_test_file(path) && tree.bytes(path) && RE2::PartialMatch(*tree.bytes(path), whole_word);
+    });
+    return paths;
+  });
 }
 
 bool is_test_file(std::string_view path) {

@@ -7,6 +7,7 @@
 #include <tl/expected.hpp>
 
 #include "checkout/checkout.hpp"
+#include "checkout/patch.hpp"
 #include "report/test_id.hpp"
 #include "source/python.hpp"
 
@@ -35,6 +36,10 @@ class SourceTree {
   /// The def, class or assigned value that `name` or `module.name` means in `file`, following imports.
   Node definition_of(const SourceFile& file, std::string_view dotted_name);
 
+  /// From now on shows the files as they would be after the patch, which is written nowhere. Ends the life of all
+  /// nodes and sites.
+  void assume(const Patch& patch);
+
   /// Something derived from this tree, made once. Each key must always go with the same type.
   template <typename Make>
   const auto& remembered(const std::string& key, Make make) {
@@ -56,6 +61,9 @@ class SourceTree {
 /// The id with its file as a tracked path from the checkout's root, and with its file and class filled in
 /// where the report left them out. The error says why not: no such file, or more than one.
 tl::expected<TestId, std::string> resolve_test(SourceTree& tree, const TestId& reported);
+
+/// The test files in which `word` occurs.
+Strings test_files_mentioning(SourceTree& tree, const std::string& word);
 
 /// Whether the path has the name of a Python test file.
 bool is_test_file(std::string_view path);

@@ -1,0 +1,92 @@
+// Gives the failing device the tolerance that CUDA has for the same test and dtype.
+
+#include "fix/recipes.hpp"
+#include "fix/tolerance.hpp"
+#include "fix/widen.hpp"
+
+namespace nightfix {
+namespace {
+
+double number_in(Node literal) { return std::strtod(literal.str().c_str(), nullptr); }
+
+/// False only where the figures show that the tolerance is too tight.
+bool could_cover(const Deviation& deviation, Node atol, Node rtol) {
+  const auto is_number = [](Node node) { return !node || node.is("float") || node.is("integer"); };
+  if (!is_number(atol) || !is_number(rtol)) {
+    return deviation.is_small;
+  }
+  const double covered = std::max(number_in(atol), deviation.allowed_absolute) / deviation.absolute +
+                         std::max(number_in(rtol), deviation.allowed_relative) / deviation.relative;
+  return covered >= 1 || (deviation.is_small && !deviation.is_one_element);
+}
+
+bool copy_override_kwargs(SourceTree& tree, Rewrite& rewrite, const Case& failure, const Marker& model) {
+  std::map<std::string, std::string> tolerances;
+  for (const Node pair : model.value.children()) {
+    if (const std::string key = string_value(pair.field("key")).value_or(""); key.ends_with("tol")) {
+      tolerances[key] = pair.field("value").str();
+    }
+  }
+  return !tolerances.empty() && set_override_kwargs(tree, rewrite, failure, tolerances);
+}
+
+std::optional<Mend> copy_tolerance(const Problem& problem, const Case& failure) {
+  const std::optional<Deviation> deviation = deviation_of(failure);
+  if (!deviation || !failure.site || failure.device.empty() || failure.device == "cuda" || failure.device == "cpu") {
+    return std::nullopt;
+  }
+  const TestSite& site = *failure.site;
+  Mend mend{.summary =
+                fmt::format("Use CUDA's tolerance for {}{}", site.op.empty() ? "" : site.op + " in ", site.def_name)};
+  const auto described = [&](Node model) {
+    mend.action =
+        fmt::format("Copy {} from {}:{} for {}{}.", quoted_code(model), model.file().path(), model.first_line(),
+                    upper(failure.device), failure.dtype.empty() ? "" : " and " + failure.dtype);
+    return mend;
+  };
+  std::vector<const Marker*> markers = tolerances_of(problem.tree, failure);
+  std::ranges::reverse(markers);
+  for (const Marker* model : markers) {
+    const bool is_inherited = model->op_call && inherits_from_cuda(problem.tree, failure);
+    if (!has(model->devices, "cuda") || has(model->devices, failure.device) || model->condition || is_inherited) {
+      continue;
+    }
+    if (model->form == MarkerForm::table_entry) {
+      if (deviation->is_small && copy_override_kwargs(problem.tree, mend.rewrite, failure, *model)) {
+        return described(model->value);
+      }
+    } else if (const Node value = tolerance_for(tolerance_table_of(*model), failure.dtype)) {
+      const bool is_precision = last_name(model->value) == "precisionOverride";
+      const bool covers = is_precision
+                              ? could_cover(*deviation, value, {})
+                              : could_cover(*deviation, argument(value, 0, "atol"), argument(value, 1, "rtol"));
+      if (covers && set_tolerance(problem.tree, mend.rewrite, failure, value.str(), is_precision, model)) {
+        return described(value);
+      }
+    }
+  }
+  for (const CudaCondition& condition : cuda_conditions_in(site.function, failure.device)) {
+    if (condition.branch == CudaBranch::loosens && deviation->is_small &&
+        !was_rejected(problem, described(condition.statement).action, failure.test)) {
+      const bool has_dtype = has(parameters_of(site.function), "dtype") && !failure.dtype.empty();
+      widen(mend.rewrite, condition.test, failure.device, has_dtype ? "dtype == torch." + failure.dtype : "");
+      return mend;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Candidate> cuda_tolerance(const Problem& problem) {
+  return offer(
+      problem,
+      {.recipe = "cuda-tolerance",
+       .category = Category::tolerance,
+       .summary = "Use CUDA's tolerances in",
+       .motivation = "The results differ by a finite amount, and CUDA has a wider tolerance for the same test."},
+      mends_for(problem, cases_where(problem, is_mismatch),
+                [&](const Case& failure) { return copy_tolerance(problem, failure); }));
+}
+
+}  // namespace nightfix

@@ -1,0 +1,269 @@
+// Skips a test that needs what the device lacks, or that the user asks to skip.
+
+#include "diagnose/error_text.hpp"
+#include "fix/idiom.hpp"
+#include "fix/recipes.hpp"
+#include "fix/widen.hpp"
+#include "source/marker.hpp"
+#include "source/test_name.hpp"
+#include "util/markdown.hpp"
+
+namespace nightfix {
+namespace {
+
+constexpr std::size_t kLongestReason = 160;
+
+/// The CUDA-only feature that the def uses, by its own text or by where its names come from.
+std::string cuda_feature_in(SourceTree& tree, Node function) {
+  static const RE2 kFeature("(" + spelling_pattern("cuda_only_feature").pattern() + ")");
+  const auto& imports = tree.module(function.file()).imports;
+  std::string feature;
+  for (const std::string_view kind : {"attribute", "identifier"}) {
+    for (const Node name : function.field("body").find_all(kind)) {
+      const auto import = imports.find(name.str());
+      const std::string origin = import == imports.end() ? "" : import->second.module + ".";
+      if ((name.text().starts_with("torch.") || !origin.empty()) &&
+          RE2::PartialMatch(origin + name.str(), kFeature, &feature)) {
+        return feature;
+      }
+    }
+  }
+  return "";
+}
+
+/// Why the test cannot run on the device; empty without evidence. Enabling it must have been tried, if it can be.
+std::string missing_feature(const Problem& problem, const Case& failure) {
+  const std::vector<const TestResult*> enabled = results_under(problem, "device-generic", failure.test);
+  const std::string_view error = enabled.empty() ? failure.error : enabled.back()->error;
+  const std::string feature = failure.site ? cuda_feature_in(problem.tree, failure.site->function) : "";
+  if (spelled("asks_for_cuda", error) && !feature.empty()) {
+    return fmt::format("Needs {}, which only CUDA has", feature);
+  }
+  const bool is_new = !enabled.empty() || problem.group.category == Category::new_test || !feature.empty();
+  if (!is_new || !spelled("lacks_feature", error)) {
+    return "";
+  }
+  static const RE2 kFirstSentence(R"((?:\w+(?:Error|Exception): )?(.*?)(?:\. .*|\.?))");
+  std::string sentence;
+  RE2::FullMatch(headline(innermost_error(error)), kFirstSentence, &sentence);
+  return shorten(sentence, kLongestReason);
+}
+
+class Skipper {
+ public:
+  Skipper(const Problem& problem, std::vector<Case> cases, std::string reason)
+      : problem_(problem),
+        tree_(problem.tree),
+        cases_(std::move(cases)),
+        first_(cases_.front()),
+        reason_(std::move(reason)) {}
+
+  std::optional<Mend> mend() {
+    // The runner does not read skip lists, so the gates could not see such a skip.
+    const bool prefers_list =
+        !problem_.will_be_verified && (!first_.site || first_.site->def.file != first_.test.file || !covers_its_def());
+    if (!(prefers_list && add_to_skip_list()) && !(first_.site && mark_in_source())) {
+      return std::nullopt;
+    }
+    const std::string name = cases_.size() > 1 && first_.site ? first_.site->def_name : first_.test.name;
+    Mend mend{rewrite_, fmt::format("Skip {}", name), fmt::format("Skip `{}`: {}", name, markdown_text(reason_))};
+    std::ranges::transform(cases_, std::back_inserter(mend.tests), &Case::test);
+    mend.other_files = problem_.will_be_verified ? files_sharing(tree_, first_) : Strings();
+    return mend;
+  }
+
+ private:
+  /// Whether the def makes no test for the device besides these.
+  bool covers_its_def() const {
+    const TestSite& site = *first_.site;
+    const Strings parameters = parameters_of(site.function);
+    if (site.def_name == first_.test.name) {
+      return true;
+    }
+    std::size_t count = 1;
+    if (has(parameters, "dtype") || has(parameters, "dtypes")) {
+      count = dtypes_of_def(site.function, first_.device).value_or(Strings()).size();
+    }
+    bool is_parametrized = false;
+    for (const Node decorator : decorators_of(site.function)) {
+      if (contains(last_name(decorator), "parametrize")) {
+        const Node values = argument(decorator.child(0), 1);
+        count *= is_collection(values) ? values.children().size() : 0;
+        is_parametrized = true;
+      }
+    }
+    return count == cases_.size() && !has(parameters, "op") && (is_parametrized || site.parameters.empty());
+  }
+
+  bool mark_in_source() {
+    const Node function = first_.site->function;
+    const SourceFile& file = function.file();
+    const std::string reason = python_string(reason_);
+    const std::string skip = "unittest.skip(" + reason + ")";
+    if (first_.site->op_call) {
+      Strings dtypes;
+      std::ranges::transform(cases_, std::back_inserter(dtypes), &Case::dtype);
+      std::erase(dtypes, "");
+      rewrite_.import(first_.site->op_call.file(), {"unittest"});
+      return add_to_op_entry(rewrite_, first_, "skips", skip, dtypes);
+    }
+    const bool is_device_test = static_cast<bool>(instantiation_of(tree_, first_.test));
+    const auto decorate = [&](const std::string& name, const Strings& arguments, const NeededImport& import) {
+      rewrite_.decorate(function, bracketed(name + "(", arguments, file.indent_at(function.begin()).size()));
+      rewrite_.import(file, import);
+    };
+    if (is_device_test && !covers_its_def()) {
+      const std::optional<std::string> condition = params_condition(cases_);
+      if (condition) {
+        rewrite_.decorate(function, decorate_if(rewrite_, function, skip, *condition));
+      }
+      return condition.has_value();
+    }
+    const std::string flag = "TEST_" + upper(first_.device);
+    if (is_device_test) {
+      const std::string name = "skip" + upper(first_.device) + "If";
+      decorate(name, {"True", reason}, {kCommonDeviceType, name});
+    } else if (first_.site->def_name != first_.test.name && !covers_its_def()) {
+      return false;
+    } else if (first_.site->def_name != first_.test.name && first_.site->parameters.empty()) {
+      // copy_tests makes the CPU's test from the same def.
+      const Node start = function.field("body").child(0);
+      rewrite_.edit(file,
+                    {start.begin(), start.begin(),
+                     indented(fmt::format("if self.device == \"{}\":\n    self.skipTest({})\n", first_.device, reason),
+                              file.indent_at(start.begin())) +
+                         file.indent_at(start.begin())});
+    } else if (first_.device == "xpu") {
+      decorate("skipIfXpu", {"msg=" + reason}, {kCommonUtils, "skipIfXpu"});
+    } else if (first_.device == "cuda") {
+      decorate("unittest.skipIf", {flag, reason}, {kCommonUtils, flag});
+      rewrite_.import(file, {"unittest"});
+    } else {
+      decorate("unittest.skip", {reason}, {"unittest"});
+    }
+    return true;
+  }
+
+  /// The list for all hardware that has the test's file, or else the one beside it.
+  bool add_to_skip_list() {
+    if (first_.device != "xpu" || !std::ranges::all_of(cases_, [](const Case& failure) {
+          return spelled("skip_list_entry", failure.test.name);
+        })) {
+      return false;
+    }
+    Strings names;
+    std::ranges::transform(cases_, std::back_inserter(names),
+                           [](const Case& failure) { return python_string(failure.test.name); });
+    std::string comment = reason_;
+    std::ranges::replace_if(
+        comment, [](unsigned char letter) { return letter < ' '; }, ' ');
+    const std::string entries = "# " + comment + "\n" + join(names, ",\n");
+    for (const char* name : {"skip_list_common.py", "skip_list_dist.py"}) {
+      for (const std::string& path : tree_.paths_named(name)) {
+        for (const Node pair : tree_.file(path) ? tree_.file(path)->root().find_all("pair") : std::vector<Node>()) {
+          if (file_of_skip_list_key(tree_, pair.field("key")) == first_.test.file) {
+            add_entries(pair.field("value"), entries);
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  void add_entries(Node list, const std::string& entries) {
+    if (is_collection(list) && list.child(0) && has_own_lines(list.children().back())) {
+      rewrite_.append(list, entries);
+      return;
+    }
+    std::string old;
+    for (const Node entry : list.is("none") ? std::vector<Node>() : elements_of(list)) {
+      old += entry.str() + ",\n";
+    }
+    rewrite_.replace(list, "(\n    " + indented(old + entries, "    ") + ",\n)");
+  }
+
+  const Problem& problem_;
+  SourceTree& tree_;
+  std::vector<Case> cases_;
+  const Case& first_;
+  std::string reason_;
+  Rewrite rewrite_;
+};
+
+/// Where the def already skips CUDA and the device lacks something too, it joins that skip.
+std::optional<Mend> join_cuda_skip(const Problem& problem, const Case& failure) {
+  if (!failure.site || !problem.skip_reason.empty()) {
+    return std::nullopt;
+  }
+  for (const CudaCondition& condition : cuda_conditions_in(failure.site->function, failure.device)) {
+    Mend mend{.summary = fmt::format("Skip {} as on CUDA", failure.site->def_name),
+              .action = fmt::format("Let the skip under {} at line {} take in {}.", quoted_code(condition.test),
+                                    condition.test.first_line(), upper(failure.device))};
+    if (condition.branch == CudaBranch::skips && !was_rejected(problem, mend.action, failure.test)) {
+      widen(mend.rewrite, condition.test, failure.device);
+      return mend;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string tracking_issue_for(const Problem& problem, const Candidate& candidate) {
+  Strings tests;
+  std::ranges::transform(candidate.tests, std::back_inserter(tests), &TestId::text);
+  const auto failure = std::ranges::find(problem.group.failures, candidate.tests.front(), &FailedTest::test);
+  const std::vector<const TestResult*> enabled = results_under(problem, "device-generic", failure->test);
+  const std::string& error = enabled.empty() ? failure->error : enabled.back()->error;
+  constexpr std::size_t kLongestError = 2000;
+  return fmt::format("# Enable {}\n\n{}\n\nRemove the skip once these tests pass:\n\n{}{}",
+                     markdown_text(candidate.tests.front().name), candidate.solution, code_block(join(tests, "\n")),
+                     error.empty() ? "" : "\nThe error:\n\n" + code_block(shorten(error, kLongestError)));
+}
+
+}  // namespace
+
+std::vector<Candidate> unsupported_skip(const Problem& problem) {
+  const bool is_asked_for = !problem.skip_reason.empty();
+  const std::vector<Case> cases = cases_where(problem, [&](std::string_view error) {
+    return is_asked_for || spelled("asks_for_cuda", error) || spelled("lacks_feature", error) ||
+           spelled("missing_dtype", error);
+  });
+  std::vector<Mend> mends;
+  std::map<std::pair<std::string, std::string>, std::vector<Case>> by_def_and_reason;
+  for (const Case& failure : cases) {
+    if (failure.test.name.empty() || (!is_asked_for && (failure.device.empty() || failure.device == "cpu"))) {
+      continue;
+    }
+    const std::string reason = is_asked_for ? problem.skip_reason : missing_feature(problem, failure);
+    const std::vector<Mend> joined =
+        spelled("asks_for_cuda", failure.error)
+            ? std::vector<Mend>()
+            : mends_for(problem, {failure}, [&](const Case& one) { return join_cuda_skip(problem, one); });
+    std::ranges::copy(joined, std::back_inserter(mends));
+    if (joined.empty() && !reason.empty()) {
+      const TestId def{failure.test.file, failure.test.class_name,
+                       failure.site ? failure.site->def_name + " " + failure.site->op + failure.site->variant : ""};
+      by_def_and_reason[{def.text(), reason}].push_back(failure);
+    }
+  }
+  for (const auto& [key, tests] : by_def_and_reason) {
+    if (auto mend = Skipper(problem, tests, key.second).mend()) {
+      mends.push_back(std::move(*mend));
+    }
+  }
+  std::vector<Candidate> candidates =
+      offer(problem,
+            {.recipe = "skip",
+             .kind = CandidateKind::skip,
+             .category = is_asked_for ? problem.group.category : Category::new_test,
+             .summary = "Skip unsupported tests in",
+             .motivation = is_asked_for ? "These tests fail, and a skip was asked for."
+                                        : "These tests need something that this device does not have."},
+            mends);
+  for (Candidate& candidate : candidates) {
+    candidate.tracking_issue = tracking_issue_for(problem, candidate);
+  }
+  return candidates;
+}
+
+}  // namespace nightfix
