@@ -28,7 +28,9 @@ ENTRY_POINT = "            self.prefix.splice_aot(run_impl_proto)\n"
 SCENARIO = Scenario(
     before=[Commit("Test AOT Inductor on the CPU", Write("test/inductor/test_aot_inductor.py", TESTS))],
     commits=[
-        Commit("[AOTI] Tidy the entry point's signature", Replace(GENERATOR, CHECKS + ENTRY_POINT, ENTRY_POINT + CHECKS))
+        Commit(
+            "[AOTI] Tidy the entry point's signature", Replace(GENERATOR, CHECKS + ENTRY_POINT, ENTRY_POINT + CHECKS)
+        )
     ],
     failing=["test/inductor/test_aot_inductor.py::AOTInductorTestABICompatibleCpu::test_simple_cpu"],
     category="backend-bug",
