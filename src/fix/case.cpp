@@ -111,10 +111,12 @@ std::optional<std::pair<std::string, std::string>> def_and_op_of(SourceTree& tre
   const std::string stem = split_generated_name(failure.test).stem;
   std::string op = failure.site ? failure.site->parameters : split_test_name(failure.test).op;
   // A def that no list knows still ends where an operator's namespace or a known operator begins.
-  for (auto at = stem.find('_', stem.find('_') + 1); op.empty() && !failure.site && at != std::string::npos;
+  for (auto at = stem.find('_', stem.find('_') + 1); !failure.site && at != std::string::npos;
        at = stem.find('_', at + 1)) {
     const std::string rest = stem.substr(at + 1);
-    op = ops_named_in_utils(tree).contains(rest) || contains(dotted_op(tree, rest), ".") ? rest : "";
+    if (rest.size() > op.size() && (ops_named_in_utils(tree).contains(rest) || contains(dotted_op(tree, rest), "."))) {
+      op = rest;
+    }
   }
   const std::size_t at = stem.rfind("_" + op);
   if (op.empty() || at == std::string::npos) {
