@@ -17,12 +17,15 @@ void refuse_deep_html() {
   report_limits::refuse("HTML is nested more than " + std::to_string(report_limits::kMarkupDepth) + " deep");
 }
 
-/// Gumbo's time grows with the square of the depth, so the depth is checked before it runs.
+/// Gumbo's time grows with the square of the depth, and of a tag's attributes, so both are checked before it runs.
 void check_depth(std::string_view html) {
   static const TextPattern kTag(R"(<(/?)([A-Za-z][\w:]*)[^<>]*?(/?)>)");
   static const TextPattern kNeedsNoEnd(R"((?i)^(?:br|hr|img|meta|link|col|input|wbr|p|li|dt|dd|tr|td|th|option)$)");
   Strings open;
   while (const auto tag = kTag.consume(html)) {
+    if (static_cast<std::size_t>(std::count((*tag)[0].begin(), (*tag)[0].end(), ' ')) > report_limits::kWordsInTag) {
+      report_limits::refuse("an HTML tag has more than " + std::to_string(report_limits::kWordsInTag) + " words");
+    }
     const std::string name = lower((*tag)[2]);
     if (!(*tag)[1].empty()) {
       const auto match = std::find(open.rbegin(), open.rend(), name);

@@ -94,7 +94,9 @@ std::size_t piece_end(std::string_view block) {
 
 void scan_lines(ByteStream& text, LiteralSet& literals, LineConsumer& consumer) {
   BlockScanner scanner(literals, consumer);
-  std::string buffer(kBlockBytes, '\0');
+  // Left uninitialised, so that a small text touches few of its pages.
+  const auto storage = std::make_unique_for_overwrite<std::array<char, kBlockBytes>>();
+  auto& buffer = *storage;
   std::size_t kept = 0;
   std::size_t unbroken_bytes = 0;
   while (true) {

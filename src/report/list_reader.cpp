@@ -221,7 +221,9 @@ bool ListReader::read(const ReportLine& line, bool in_log) {
   if (!is_item) {
     const bool is_passing = gist_ == Gist::passing || item.status == Gist::passing;
     const Claim commanded = is_passing || (in_log && !text.starts_with('$')) ? Claim::hint : Claim::loose;
-    if (!read_test_command(text, commanded, findings_)) {
+    if (read_test_command(text, commanded, findings_)) {
+      lines_wanted_ = commanded == Claim::loose ? kLinesBetweenItems : lines_wanted_;
+    } else {
       const std::vector<FoundTest> tests =
           in_log || says("source_code", text) ? std::vector<FoundTest>() : find_tests(text);
       const bool names_group = tests.size() == 1 && tests[0].test.name.empty();

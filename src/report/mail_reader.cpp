@@ -22,6 +22,16 @@ GObjectPointer<Object> owned(Object* object) {
 
 std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
 
+/// GMime builds every part before the first can be seen, so lines that could be boundaries are counted first.
+void check_part_count(std::string_view mail) {
+  static const TextPattern kBoundary(R"(\n--+[^\s\-]\S*\r?\n)");
+  for (std::size_t count = 0; kBoundary.consume(mail); ++count) {
+    if (count > report_limits::kMailParts) {
+      report_limits::refuse("a mail has more than " + std::to_string(report_limits::kMailParts) + " parts");
+    }
+  }
+}
+
 class MailWalker {
  public:
   explicit MailWalker(const MailParts& parts) : parts_(parts) {}
@@ -106,6 +116,7 @@ bool looks_like_mail(std::string_view start) {
 }
 
 void read_mail(const std::string& bytes, const MailParts& parts) {
+  check_part_count(bytes);
   [[maybe_unused]] static const bool kStarted = (g_mime_init(), true);
   const auto stream = owned(g_mime_stream_mem_new_with_buffer(bytes.data(), bytes.size()));
   const auto parser = owned(g_mime_parser_new_with_stream(stream.get()));

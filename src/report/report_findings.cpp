@@ -62,7 +62,9 @@ BestValue& ReportFindings::commit_of(std::string_view repository) {
   return says("ops_repository_name", repository) ? ops_commit : commit;
 }
 
-bool ReportFindings::knows_cause() const { return tests.has_failures() || kind_by_evidence(evidence, kCauseScore); }
+std::optional<JobKind> ReportFindings::kind_of_cause() const { return kind_by_evidence(evidence, kCauseScore); }
+
+bool ReportFindings::knows_cause() const { return tests.has_failures() || kind_of_cause(); }
 
 void ReportFindings::take_back_failure() {
   says_failed = false;
@@ -107,7 +109,7 @@ std::optional<Report> ReportFindings::conclude() && {
                 .warnings = std::move(warnings)};
   const bool has_evidence = !evidence.empty() && evidence.front().score >= kShownScore;
   const bool is_red = says_failed || has_evidence || stated_failures > 0;
-  std::optional<JobKind> kind = kind_by_evidence(evidence, kCauseScore);
+  std::optional<JobKind> kind = kind_of_cause();
   kind = kind ? kind : named<JobKind>(job_kind.value);
   kind = kind ? kind : kind_by_evidence(evidence, 0);
 

@@ -52,6 +52,7 @@ struct ReportFindings {
 
   /// Where the head commit of a run in that repository belongs.
   BestValue& commit_of(std::string_view repository);
+  std::optional<JobKind> kind_of_cause() const;
   /// Whether more is known than that some job failed.
   bool knows_cause() const;
 

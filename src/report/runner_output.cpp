@@ -183,22 +183,31 @@ bool RunnerOutput::read_native(std::string_view text) {
   return false;
 }
 
-bool RunnerOutput::read_verdict_on_several(std::string_view text) {
+bool RunnerOutput::read_final_list(std::string_view text) {
   static const TextPattern kList(R"(^The following tests failed (consistently|and then succeeded))");
+  if (const auto list = text.starts_with("The f") ? kList.find(text) : std::nullopt) {
+    list_line_ = line_->number;
+    list_is_of_flaky_ = (*list)[1] != "consistently";
+    details_.close();
+  }
+  if (line_->number != list_line_) {
+    return false;
+  }
+  const auto tests = find_tests(text);
+  for (const FoundTest& found : tests) {
+    if (list_is_of_flaky_) {
+      findings_.tests.clear(found.test, Claim::listed);
+    } else {
+      note(found.test, Claim::certain);
+    }
+  }
+  lines_wanted_ = std::max<std::size_t>(lines_wanted_, 1);  // A long list comes in pieces.
+  return !tests.empty();
+}
+
+bool RunnerOutput::read_death(std::string_view text) {
   static const TextPattern kWorker(R"(worker '?gw\d+'? crashed while running '(.*?)'(?:$|[" ]))");
   static const TextPattern kFile(R"(^(?:RuntimeError: )?([\w/\\.\-]*test[\w/\\.\-]*)(?: \d+/\d+)? failed!)");
-  if (const auto list = text.starts_with("The f") ? kList.find(text) : std::nullopt) {
-    details_.close();
-    const auto tests = find_tests(text);
-    for (const FoundTest& found : tests) {
-      if ((*list)[1] == "consistently") {
-        note(found.test, Claim::certain);
-      } else {
-        findings_.tests.clear(found.test, Claim::listed);
-      }
-    }
-    return !tests.empty();
-  }
   if (const auto worker = contains(text, " crashed ") && !line_->is_title ? kWorker.find(text) : std::nullopt) {
     const auto found = test_at_start((*worker)[1]);
     if (found) {
@@ -252,8 +261,9 @@ bool RunnerOutput::read(const ReportLine& line) {
   if (has_failure_ && says("rerun", text)) {
     lines_wanted_ = kLinesOfARerun;
   }
-  return read_repro_command(text) || read_banner(text) || read_traceback_header(text) || read_status_first(text) ||
-         read_test_first(text) || read_native(text) || read_verdict_on_several(text) || read_end_of_started_test(text);
+  return read_final_list(text) || read_repro_command(text) || read_banner(text) || read_traceback_header(text) ||
+         read_status_first(text) || read_test_first(text) || read_native(text) || read_death(text) ||
+         read_end_of_started_test(text);
 }
 
 }  // namespace nightfix

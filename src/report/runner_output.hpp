@@ -30,7 +30,9 @@ class RunnerOutput {
   bool read_status_first(std::string_view text);
   bool read_test_first(std::string_view text);
   bool read_native(std::string_view text);
-  bool read_verdict_on_several(std::string_view text);
+  bool read_final_list(std::string_view text);
+  /// Of a worker, or of a whole file's process.
+  bool read_death(std::string_view text);
   bool read_repro_command(std::string_view text);
   bool read_end_of_started_test(std::string_view text);
 
@@ -43,6 +45,8 @@ class RunnerOutput {
   const ReportLine* line_ = nullptr;
   std::optional<TestId> started_;
   std::size_t lines_wanted_ = 0;
+  std::size_t list_line_ = 0;
+  bool list_is_of_flaky_ = false;
   bool is_running_ = false;
   bool has_workers_ = false;
   bool has_failure_ = false;

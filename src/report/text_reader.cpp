@@ -59,7 +59,8 @@ class TextReader : public LineConsumer {
     gitbox_.close();
     lists_.close();
     details_.finish();
-    if (findings_.has_withdrawn && !findings_.tests.has_failures()) {
+    if (findings_.has_withdrawn && !findings_.tests.has_failures() &&
+        findings_.kind_of_cause().value_or(JobKind::test) == JobKind::test) {
       findings_.take_back_failure();
     }
   }
@@ -199,7 +200,7 @@ class TextReader : public LineConsumer {
     mark_title(line);
     read_date(line, findings_);
     if (bytes_read_ >= kBytesReadInFull && line.text.size() > kLongestLogLine &&
-        !contains(line.text.substr(0, 80), "ail")) {
+        !contains(line.text.substr(0, 80), "ail") && !runner_.wants_next_line()) {
       line.text.resize(kLongestLogLine);  // A command or a tensor, unless it starts as a list of failures does.
     }
     remove_struck(line, in_stroke_, findings_);

@@ -245,6 +245,10 @@ def test_what_is_not_recognised_is_never_green(nightfix, text, tmp_path):
     assert "looked for test names" in nightfix("parse", "-", stdin=text, cwd=tmp_path, status=2).err
 
 
+def test_a_ticked_test_does_not_hide_a_broken_build(parse):
+    assert parse(f"- [x] {X}\n\na.cpp:1:1: error: no\n")["job_kind"] == "build"
+
+
 def test_a_passing_session_does_not_hide_a_failing_one(parse):
     report = parse("==== 2 failed in 1s ====\n==== 9 passed in 1s ====\n")
     assert (report["job_kind"], report["warnings"]) == ("test", ["the report states 2 failures but lists 0"])
@@ -270,3 +274,17 @@ def test_failures_deep_in_a_long_log(parse):
     ]
     report = parse(stamped("".join(noise + part + "\n" for part in parts)))
     assert (ids(report), report["evidence"][0]["line"]) == ([X, Y], 4001)
+
+
+@pytest.mark.parametrize(
+    ("heading", "item"),
+    [
+        ("", "{name}\n"),
+        ("", "python test_a.py -k TestA.{name}\n"),
+        ("", "{name} (__main__.TestA) ... FAIL\n"),
+        ("The following tests failed consistently: [", "'test_a.py::TestA::{name}', "),
+    ],
+)
+def test_a_list_is_read_to_its_end(parse, heading, item):
+    text = heading + "".join(item.format(name=f"test_{'long' * 40}_{number}") for number in range(2000))
+    assert len(parse(text)["tests"]) == 2000

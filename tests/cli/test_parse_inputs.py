@@ -139,6 +139,8 @@ PAST_A_LIMIT = {
     "XML is nested": lambda: "<testsuite>" + "<a>" * 100000,
     "JSON is nested": lambda: '{"a":' + "[" * 100000,
     "HTML is nested": lambda: "<html>" + "<div>" * 100000,
+    "2000 words": lambda: "<html><p " + "a " * 3000 + ">",
+    "20000 parts": lambda: "Content-Type: multipart/mixed; boundary=b\n\n" + "--b\n\nx\n" * 30000,
     "XML tag is larger": lambda: '<testsuite name="' + "x" * (18 << 20),
 }
 
