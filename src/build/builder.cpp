@@ -109,8 +109,8 @@ std::string Builder::reason_to_build(const Snapshot& sources) const {
       return path + " changed";
     }
   }
-  const auto altered = first_altered_output(*stamp_);
-  return altered ? *altered + " is not as the last build left it" : "";
+  const Strings altered = altered_outputs(*stamp_);
+  return altered.empty() ? "" : altered.front() + " is not as the last build left it";
 }
 
 std::string Builder::reason_to_clean() const {
@@ -130,6 +130,9 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   const Strings changed =
       stamp_ ? paths_changed(checkout_, stamp_->sources, sources).value_or(Strings()) : checkout_.git.modified_files();
   const std::string why_clean = reason_to_clean();
+  if (stamp_ && stamp_->is_complete) {
+    remove_altered_outputs(checkout_, *stamp_);
+  }
   invalidate();
   clean(why_clean);
   // From here on the build folder is of known origin, even if this build fails.

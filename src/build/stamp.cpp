@@ -119,13 +119,30 @@ void record_outputs(const Checkout& checkout, const std::timespec& start, BuildS
   stamp.outputs = std::move(outputs);
 }
 
-std::optional<std::string> first_altered_output(const BuildStamp& stamp) {
+Strings altered_outputs(const BuildStamp& stamp) {
+  Strings altered;
   for (const auto& [file, identity] : stamp.outputs) {
     if (file_identity(file) != identity) {
-      return file;
+      altered.push_back(file);
     }
   }
-  return std::nullopt;
+  return altered;
+}
+
+void remove_altered_outputs(const Checkout& checkout, const BuildStamp& stamp) {
+  std::string candidates;
+  for (const std::string& file : altered_outputs(stamp)) {
+    const std::string path = fs::path(file).lexically_relative(checkout.root());
+    // Without its log ninja would build everything again.
+    if (matches_any(path, checkout.settings.build_outputs) && !matches_any(path, {"../*", "*/.ninja_*"})) {
+      candidates += path + '\0';
+    }
+  }
+  const Finished ignored =
+      checkout.git.attempt({"--no-literal-pathspecs", "check-ignore", "--stdin", "-z"}, candidates);
+  for (const std::string& path : split(ignored.out, '\0')) {
+    fs::remove(checkout.root() / path);
+  }
 }
 
 }  // namespace nightfix

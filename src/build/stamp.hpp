@@ -38,7 +38,9 @@ bool is_debug_build(const Checkout& checkout);
 std::timespec file_clock_now(const fs::path& folder);
 /// Notes the untracked, ignored and installed files written since `start`, beside those of earlier builds.
 void record_outputs(const Checkout& checkout, const std::timespec& start, BuildStamp& stamp);
-/// A file that someone else's build or edit has replaced.
-std::optional<std::string> first_altered_output(const BuildStamp& stamp);
+/// The files that someone else's build or edit has replaced.
+Strings altered_outputs(const BuildStamp& stamp);
+/// Deletes those that are surely build output. They are newer than their sources, so a build would keep them.
+void remove_altered_outputs(const Checkout& checkout, const BuildStamp& stamp);
 
 }  // namespace nightfix

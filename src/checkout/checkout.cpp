@@ -4,18 +4,49 @@
 
 #include "checkout/env_file.hpp"
 #include "util/error.hpp"
+#include "util/secrets.hpp"
 
 namespace nightfix {
+namespace {
+
+constexpr const char* kOwnSettingsFile = "nightfix.toml";
+constexpr const char* kHeldSettingsFolder = "held-settings";
+
+}  // namespace
 
 Checkout::Checkout(Git repository, const std::optional<fs::path>& config)
     : git(std::move(repository)), state_dir_(git.directory() / "nightfix") {
-  std::optional<fs::path> file = config;
-  for (const fs::path& usual : {root() / "nightfix.toml", remembered_settings_file()}) {
-    if (!file && fs::exists(usual)) {
-      file = usual;
+  std::optional<fs::path> file = config ? config : root() / kOwnSettingsFile;
+  if (const fs::path held = held_settings_file(read_file_if_present(root() / kOwnSettingsFile));
+      !config && fs::exists(fs::symlink_status(held))) {
+    if (const std::string branch = git.branch(); branch.empty() || branch.starts_with("fix-")) {
+      file = fs::is_symlink(held) ? fs::read_symlink(held) : held;
     }
   }
+  if (!config && !fs::exists(*file)) {
+    file = fs::exists(remembered_settings_file()) ? std::optional(remembered_settings_file()) : std::nullopt;
+  }
   settings = load_settings(root(), file);
+  if (file && (*file == root() / kOwnSettingsFile || file->parent_path().filename() == kHeldSettingsFolder)) {
+    own_settings_text_ = read_file(*file);
+  }
+}
+
+fs::path Checkout::held_settings_file(const std::optional<std::string>& checked_out_text) const {
+  return state_dir_ / kHeldSettingsFolder / (checked_out_text ? digest(*checked_out_text) : "none");
+}
+
+void Checkout::hold_settings_at(const std::string& commit) const {
+  const fs::path held = held_settings_file(git.file_at(commit, kOwnSettingsFile));
+  if (fs::is_symlink(held) || !own_settings_text_) {
+    fs::remove(held);
+  }
+  if (own_settings_text_) {
+    write_file(held, *own_settings_text_);
+  } else {
+    fs::create_directories(held.parent_path());
+    fs::create_symlink(settings.source.empty() ? remembered_settings_file() : settings.source, held);
+  }
 }
 
 std::optional<Checkout> Checkout::find(const fs::path& folder, const std::optional<fs::path>& config) {
@@ -104,6 +135,11 @@ const Environment& Checkout::environment() const {
   if (!environment_) {
     const auto file = env_file();
     environment_ = file ? source_env_file(*file, root()) : current_environment();
+    remember_secrets(*environment_, settings.build_switches);
+    // Tools such as spin are installed beside the interpreter.
+    if (contains(settings.python, "/")) {
+      (*environment_)["PATH"] += ":" + (root() / settings.python).parent_path().string();
+    }
   }
   return *environment_;
 }

@@ -39,6 +39,9 @@ class Checkout {
   /// For the journal and the like: inside the git directory, where no clean reaches.
   const fs::path& state_dir() const { return state_dir_; }
   fs::path remembered_settings_file() const { return state_dir_ / "settings.toml"; }
+  /// Makes these settings the ones that later commands use while nightfix has that commit checked out, whatever
+  /// nightfix.toml it holds. An edit to that file, or a branch of the user's, ends this.
+  void hold_settings_at(const std::string& commit) const;
   /// agent_space/nightfix, for logs, briefs and summaries. Makes it, and makes git ignore it.
   fs::path scratch_dir() const;
 
@@ -55,8 +58,10 @@ class Checkout {
 
  private:
   Checkout(Git repository, const std::optional<fs::path>& config);
+  fs::path held_settings_file(const std::optional<std::string>& checked_out_text) const;
 
   fs::path state_dir_;
+  std::optional<std::string> own_settings_text_;  ///< Set if the settings came from a file that a checkout can change.
   mutable std::optional<Environment> environment_;
 };
 

@@ -8,6 +8,7 @@
 namespace nightfix {
 namespace {
 
+constexpr const char* kJournalName = "journal.sqlite";
 constexpr int kJournalVersion = 1;
 constexpr int kBusyMilliseconds = 10'000;
 
@@ -41,7 +42,7 @@ auto Journal::guarded(const Action& action) const {
   }
 }
 
-Journal::Journal(const fs::path& folder) : file_(folder / "journal.sqlite") {
+Journal::Journal(const fs::path& folder) : file_(folder / kJournalName) {
   std::error_code reported_by_open;
   fs::create_directories(folder, reported_by_open);
   guarded([&] {
@@ -60,6 +61,8 @@ Journal::Journal(const fs::path& folder) : file_(folder / "journal.sqlite") {
 }
 
 Journal::~Journal() = default;
+
+bool Journal::exists_in(const fs::path& folder) { return fs::exists(folder / kJournalName); }
 
 long Journal::open_step(const std::string& kind, const Json& detail) {
   return guarded([&] {

@@ -26,6 +26,7 @@ class Journal {
 
   explicit Journal(const fs::path& folder);
   ~Journal();
+  static bool exists_in(const fs::path& folder);
 
   long open_step(const std::string& kind, const Json& detail);
   void close_step(long id);

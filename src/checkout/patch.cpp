@@ -32,6 +32,15 @@ Patch combined(Patch first, const Patch& second) {
   return first;
 }
 
+std::optional<std::string> merge_texts(std::string_view base, std::string_view ours, std::string_view theirs) {
+  const TempDir sides;
+  write_file(sides.path() / "base", base);
+  write_file(sides.path() / "ours", ours);
+  write_file(sides.path() / "theirs", theirs);
+  Finished merged = Git(sides.path()).attempt({"merge-file", "--stdout", "ours", "base", "theirs"});
+  return merged.ok() ? std::optional(std::move(merged.out)) : std::nullopt;
+}
+
 std::string unified_diff(const Patch& patch) {
   const TempDir sides;
   std::string diff;

@@ -23,6 +23,8 @@ Strings paths_of(const Patch& patch);
 Patch reversed(Patch patch);
 /// `first` and then `second`, as one patch.
 Patch combined(Patch first, const Patch& second);
+/// Both sides' changes to `base`. Nothing if they conflict.
+std::optional<std::string> merge_texts(std::string_view base, std::string_view ours, std::string_view theirs);
 /// A diff that `git apply` takes.
 std::string unified_diff(const Patch& patch);
 

@@ -46,13 +46,12 @@ std::string trunk_remote(const Checkout& checkout) {
   return contains(trunk, "/") && has_remote(checkout.git, named) ? named : "origin";
 }
 
-bool fetch_trunk(const Checkout& checkout) {
-  const std::string remote = trunk_remote(checkout);
-  if (!has_remote(checkout.git, remote)) {
+bool fetch_remote(const Git& repository, const std::string& remote) {
+  if (!has_remote(repository, remote)) {
     return true;
   }
   say("Fetching " + remote);
-  const Finished fetched = fetch_from(checkout.git, {remote});
+  const Finished fetched = fetch_from(repository, {remote});
   if (!fetched.ok()) {
     say(fmt::format("warning: cannot fetch {}, so trunk may be out of date: {}", remote,
                     without_secrets(first_line(fetched.err))));

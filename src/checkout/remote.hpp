@@ -7,8 +7,8 @@
 
 namespace nightfix {
 
-/// Fetches from the remote that holds trunk. An unreachable remote is a warning, and gives false.
-bool fetch_trunk(const Checkout& checkout);
+/// An unreachable remote is a warning, and gives false. A repository may have no such remote.
+bool fetch_remote(const Git& repository, const std::string& remote);
 /// The full hash, after fetching from `remote` if the commit is not here: its branches, then that hash, then the rest
 /// of a shallow clone's history, then the pull requests' refs.
 std::optional<std::string> obtain_commit(const Git& repository, const std::string& revision,

@@ -127,6 +127,9 @@ void Workspace::move(const Git& repository, const Position& target) {
     require_free_paths(repository, from.commit, target.commit);
   }
   keep_reachable(repository, from);
+  if (repository.root() == checkout_.root()) {
+    checkout_.hold_settings_at(target.commit);
+  }
   const Json detail{{"repository", fs::relative(repository.root(), checkout_.root()).string()},
                     {"from", from.commit},
                     {"to", target.commit}};

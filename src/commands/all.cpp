@@ -2,7 +2,15 @@
 
 namespace nightfix {
 
-// Each is defined in the file of its name.
+CommandSpec run_command();
+CommandSpec verify_command();
+CommandSpec brief_command();
+CommandSpec status_command();
+CommandSpec resume_command();
+CommandSpec undo_command();
+CommandSpec init_command();
+CommandSpec doctor_command();
+CommandSpec build_command();
 CommandSpec parse_command();
 CommandSpec triage_command();
 CommandSpec propose_command();
@@ -10,9 +18,24 @@ CommandSpec test_command();
 CommandSpec config_command();
 
 std::vector<CommandSpec> all_commands() {
+  // clang-format off
   return {
-      parse_command(), triage_command(), propose_command(), test_command(), config_command(),
+      run_command(),
+      verify_command(),
+      brief_command(),
+      status_command(),
+      resume_command(),
+      undo_command(),
+      init_command(),
+      doctor_command(),
+      build_command(),
+      parse_command(),
+      triage_command(),
+      propose_command(),
+      test_command(),
+      config_command(),
   };
+  // clang-format on
 }
 
 }  // namespace nightfix

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include "commands/command.hpp"
+#include "commands/sessions.hpp"
 #include "source/source_tree.hpp"
-#include "workflow/session.hpp"
 
 namespace nightfix {
 namespace {
@@ -51,19 +50,19 @@ CommandSpec test_command() {
   return {
       .name = "test",
       .summary = "Build if stale, then run each test in a process of its own and give its verdict",
-      .options = with_running_options(
+      .options = with_build_options(
           {{"tests", OptionKind::operands, "TEST", "file::Class::name, or a whole class or file", true}}),
       .examples = {"nightfix test test/test_ops.py::TestCommonXPU::test_dtypes_abs_xpu",
                    "nightfix test --jobs 4 test/test_nn.py"},
       .perform = [](const Arguments& arguments) -> Reply {
-        Session session(open_checkout(arguments));
-        const FreshBuild build = session.builder.ensure_fresh();
-        SourceTree tree(session.checkout);
+        const auto session = open_session(arguments);
+        const FreshBuild build = session->builder.ensure_fresh();
+        SourceTree tree(session->checkout);
         std::vector<TestRequest> requests;
         for (const std::string& operand : arguments.list("tests")) {
           requests.push_back({test_named_by(tree, operand)});
         }
-        return verdicts_reply(session.runner.run_alone(build, requests));
+        return verdicts_reply(session->runner.run_alone(build, requests));
       },
   };
 }

@@ -7,9 +7,10 @@
 
 namespace nightfix {
 
-/// Notes the values of the variables whose names say that they hold a credential, and passwords inside URLs.
+/// Notes the variables' values. A credential, known by its name or its shape, is then blanked wherever it occurs,
+/// and any other value where it follows its name, unless the name matches one of the `switches`.
 /// nightfix's own environment is noted from the start.
-void remember_secrets(const Environment& environment);
+void remember_secrets(const Environment& environment, const Strings& switches = {});
 /// The text with each noted value replaced by "***". All output of builds, tests, linters and agents passes
 /// through here before it is stored or shown.
 std::string without_secrets(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -58,7 +59,8 @@ struct CauseRecord {
   bool is_nested = false;  ///< The commit or patch belongs to the nested repository.
   std::string message{};   ///< The whole commit message.
   std::string diff{};
-  std::string tested_tree{};  ///< Noted just before committing, so that `resume` can find the commit.
+  std::string parent{};   ///< Noted just before committing, so that `resume` can find the commit.
+  Strings other_files{};  ///< Test files that the fix was also verified against.
   std::string tracking_issue{};
   std::string patch_file{};
   std::string brief_file{};
@@ -73,6 +75,13 @@ struct ProbeRecord {
   bool built = true;
   Strings failed{};
   Strings passed{};
+};
+
+/// A fix from before a rebase, which must pass the gates again.
+struct CarriedFix {
+  CauseRecord cause;
+  std::vector<TestId> tests;
+  bool is_skip = false;
 };
 
 /// All that is known of one run. The journal stores it, and every output is drawn from it.
@@ -98,6 +107,12 @@ struct RunRecord {
   std::string nested_base;
   std::string branch;
   std::string nested_branch;
+
+  std::string trunk_probed;  ///< The trunk commit at which `passing_on_trunk` was taken.
+  std::set<TestId> passing_on_trunk;
+  std::set<TestId> steadily_failing;  ///< Those seen to fail on each run, before any fix or rebase.
+  Strings tips_before_rebase;
+  std::vector<CarriedFix> carried;
 
   int builds = 0;
   std::vector<FailureRecord> failures;

@@ -1,0 +1,109 @@
+#include "workflow/settle.hpp"
+
+#include <fmt/format.h>
+
+#include "util/progress.hpp"
+#include "verify/commit.hpp"
+
+namespace nightfix {
+namespace {
+
+/// A cause that has exactly these failures: theirs, or a copy of it if it has others too.
+std::size_t cause_for_exactly(Run& run, const std::vector<TestResult>& results) {
+  std::vector<CauseRecord>& causes = run.record.causes;
+  std::size_t cause = run.failure(results.at(0).test).cause.value();
+  const auto shared =
+      std::ranges::count_if(results, [&](const TestResult& result) { return run.failure(result.test).cause == cause; });
+  if (std::ranges::count(run.record.failures, cause, &FailureRecord::cause) > shared) {
+    causes.push_back(causes[cause]);
+    cause = causes.size() - 1;
+  }
+  for (const TestResult& result : results) {
+    run.failure(result.test).cause = cause;
+    run.failure(result.test).after = result.verdict;
+  }
+  return cause;
+}
+
+void save_for_review(Run& run, std::size_t index, const VerifiedPatch& patch) {
+  CauseRecord& cause = run.record.causes[index];
+  const fs::path file = run.checkout().scratch_dir() / run.record.branch /
+                        fmt::format("review-{}.patch", digest(cause.diff).substr(0, 8));
+  write_file(file, cause.message + "\n" + cause.diff);
+  cause.patch_file = file;
+  cause.next_action =
+      fmt::format("Read the patch: {}. `git apply` in the checkout's root takes it.", patch.review_reason());
+  for (const TestResult& result : patch.results()) {
+    run.failure(result.test).outcome = Outcome::needs_review;
+  }
+  run.save();
+  say(fmt::format("Saved for review: {}", file.string()));
+}
+
+/// An edit may mend more than it was made for. Those tests were seen to pass in their whole file.
+void credit_other_failures(Run& run, std::size_t cause, const VerifiedPatch& patch) {
+  std::vector<TestRequest> requests;
+  for (const TestId& test : patch.also_passing()) {
+    const auto known = run.reproductions.find(test);
+    if (known != run.reproductions.end() && known->second.finding == Finding::reproduced &&
+        !is_settled(run.failure(test).outcome.value_or(Outcome::unfixed))) {
+      requests.push_back({test, known->second.reported.variables});
+    }
+  }
+  if (requests.empty()) {
+    return;
+  }
+  for (const TestResult& result : run.session.runner.run_alone(run.build(), requests)) {
+    if (result.passed()) {
+      FailureRecord& failure = run.failure(result.test);
+      failure.after = result.verdict;
+      failure.outcome = Outcome::fixed;
+      failure.cause = cause;
+      failure.note = "Passes from this commit on, though the commit was made for other tests.";
+    }
+  }
+  run.save();
+}
+
+}  // namespace
+
+std::vector<Reproduction> targets_of(const Run& run, const std::vector<TestId>& tests) {
+  std::vector<Reproduction> targets;
+  for (const TestId& test : tests) {
+    targets.push_back(run.reproductions.at(test));
+  }
+  return targets;
+}
+
+void settle(Run& run, const VerifiedPatch& patch) {
+  const Candidate& candidate = patch.candidate();
+  const std::size_t index = cause_for_exactly(run, patch.results());
+  CauseRecord& cause = run.record.causes[index];
+  if (candidate.category != Category::undecided && candidate.category != cause.category &&
+      (patch.review_reason().empty() || cause.category == Category::undecided)) {
+    cause.category = candidate.category;
+    cause.reasons.push_back("The edit that makes the tests pass shows it: " + first_line(candidate.summary));
+  }
+  cause.is_nested = run.checkout().owner_of(candidate.patch.front().path).is_nested;
+  cause.message = commit_message(run.checkout().settings, candidate, patch.test_plan());
+  cause.diff = unified_diff(candidate.patch);
+  cause.other_files = candidate.other_files;
+  cause.tracking_issue = candidate.tracking_issue;
+  cause.patch_file = cause.brief_file = cause.next_action = "";
+  if (!patch.review_reason().empty()) {
+    save_for_review(run, index, patch);
+    return;
+  }
+  run.commit_cause(index, [&] { return commit_verified(run.checkout(), run.session.workspace, patch); });
+  credit_other_failures(run, index, patch);
+}
+
+void note_rejection(Run& run, const Rejection& rejection) {
+  const std::string line = fmt::format("{}: {}", first_line(rejection.candidate.summary), rejection.reason);
+  say("Rejected: " + line);
+  for (const TestId& test : rejection.candidate.tests) {
+    add_once(run.record.causes.at(run.failure(test).cause.value()).tried, line);
+  }
+}
+
+}  // namespace nightfix
