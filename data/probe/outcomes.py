@@ -13,6 +13,7 @@ import types
 import unittest
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from . import device
@@ -84,10 +85,14 @@ def cells_of(function: Any) -> Iterator[tuple[Any, Any]]:
 def wrappers_of(test: Any) -> list[types.FunctionType]:
     """The function and all that it wraps, with or without functools.wraps."""
     found: list[types.FunctionType] = []
-    pending = [getattr(test, "__func__", test)]
+    pending = [test]
     while pending:
         function = pending.pop()
-        if type(function) is types.FunctionType and function not in found:
+        if type(function) is types.MethodType:
+            pending.append(function.__func__)
+        elif type(function) in (functools.partial, functools.partialmethod):
+            pending += [function.func, *function.args]
+        elif type(function) is types.FunctionType and function not in found:
             found.append(function)
             pending += [value for _, value in cells_of(function)]
             pending += [*(function.__defaults__ or ()), vars(function).get("__wrapped__")]
@@ -100,6 +105,7 @@ class Reporter:
         self.device = device_name
         self.swallowers = re.compile(swallowers)
         self.test = ""
+        self.started = 0.0
         self.has_failed = False
         self.swallowed: BaseException | None = None
         self.spied: list[tuple[Any, Any]] = []
@@ -112,6 +118,7 @@ class Reporter:
             if any(self.swallowers.search(word) for word in words):
                 self.spy_inside(wrapper)
         self.channel.send("start", test=test)
+        self.started = monotonic()
 
     def spy_inside(self, wrapper: types.FunctionType) -> None:
         """A marker such as expectedFailureXPU catches the test's exception and lets it count as a plain pass."""
@@ -129,7 +136,7 @@ class Reporter:
 
         wrapped = vars(wrapper).get("__wrapped__")
         for cell, value in cells_of(wrapper):
-            if type(value) is types.FunctionType and wrapped in (None, value):
+            if value is wrapped if wrapped else type(value) is types.FunctionType:
                 self.spied.append((cell, value))
                 cell.cell_contents = spy_on(value)
 
@@ -142,10 +149,11 @@ class Reporter:
 
     def stop(self) -> bool:
         """Whether this process is fit for another test."""
+        seconds = monotonic() - self.started
         while self.spied:
             cell, value = self.spied.pop()
             cell.cell_contents = value
         replaced = [name for name, value in ASSERTIONS.items() if vars(unittest.TestCase).get(name) is not value]
         fault = device.fault(self.device, self.has_failed) if self.device and "torch" in sys.modules else ""
-        self.channel.send("stop", test=self.test, device_fault=fault, replaced=replaced)
+        self.channel.send("stop", test=self.test, seconds=seconds, device_fault=fault, replaced=replaced)
         return not fault

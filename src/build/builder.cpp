@@ -6,6 +6,7 @@
 #include "build/clean.hpp"
 #include "build/headers.hpp"
 #include "build/pin.hpp"
+#include "build/slurm.hpp"
 #include "util/progress.hpp"
 #include "util/secrets.hpp"
 
@@ -33,6 +34,17 @@ void touch_changed_files(const Checkout& checkout, const Strings& paths) {
   for (const std::string& path : paths) {
     fs::last_write_time(checkout.root() / path, fs::file_time_type::clock::now(), deleted_since);
   }
+}
+
+/// A search builds nearly the same sources again and again. CMake reads these variables; the user's own values stay.
+Environment with_compiler_cache(Environment environment) {
+  if (find_program("ccache", environment) &&
+      !has(Strings{"0", "off", "false"}, lower(value_of(environment, "USE_CCACHE")))) {
+    for (const char* language : {"C", "CXX", "CUDA"}) {
+      environment.emplace(fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), "ccache");
+    }
+  }
+  return environment;
 }
 
 }  // namespace
@@ -181,12 +193,16 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
 
 void Builder::run_build_command() {
   Command command = checkout_.command(checkout_.settings.build_command);
-  command.environment = build_environment();
+  command.environment = with_compiler_cache(build_environment());
   ++builds_;
   BuildLog log(checkout_, "build", command);
   last_log_ = log.path();
   command.on_line = [&](std::string_view line) { log.add(line); };
-  const Finished finished = options_.execute(command);
+  const Settings& settings = checkout_.settings;
+  const Strings& slurm_options =
+      settings.slurm_build_options.empty() ? settings.slurm_options : settings.slurm_build_options;
+  const Finished finished =
+      settings.executor == "slurm" ? run_on_slurm(settings, slurm_options, {command}).front() : run(command);
   if (!finished.ok()) {
     const std::string error = log.first_error();
     throw BuildFailed(fmt::format("the build failed with status {}: {}", finished.status, error), error, log.path());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -17,8 +16,6 @@ enum class CleanPolicy { when_needed, always, never };
 struct BuildOptions {
   CleanPolicy clean = CleanPolicy::when_needed;
   bool separate_ops = false;
-  /// Wraps the build command, for an executor that runs it on another machine.
-  std::function<Finished(const Command&)> execute = run;
 };
 
 /// The build command failed. For a search this commit is unbuildable; for a patch it is a rejection.

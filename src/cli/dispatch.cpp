@@ -8,6 +8,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/program.hpp"
+#include "runner/shard.hpp"
 #include "util/error.hpp"
 #include "util/progress.hpp"
 #include "util/secrets.hpp"
@@ -23,6 +24,9 @@ Reply refusal(const std::string& cause, const std::string& next_step) {
 
 Reply reply_to(const Strings& words) {
   try {
+    if (words.size() == 1 && words.front() == kShardArgument) {
+      return {{}, json_text(run_shard(Json::parse(stdin))) + "\n"};
+    }
     const std::vector<CommandSpec> commands = program_commands();
     const Invocation invocation = parse_command_line(words, commands);
     return invocation.command->perform(invocation.arguments);

@@ -133,7 +133,7 @@ void Attempt::note(const std::string& test, Verdict verdict, const std::string& 
 void Attempt::stop_test(const Json& event) {
   is_inside_test_ = false;
   TestResult& result = result_for(event.at("test"));
-  result.seconds += test_clock_.seconds();
+  result.seconds += event.value("seconds", 0.0);
   const std::string fault = without_secrets(event.value("device_fault", ""));
   result.broke_device = !fault.empty();
   if (result.verdict == Verdict::not_found) {

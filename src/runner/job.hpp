@@ -24,6 +24,7 @@ enum class JobAction {
   run,        ///< In one process, unless a crash or a hang ends it.
   run_split,  ///< A long list may be cut into shards.
   list,
+  list_if_long,  ///< Otherwise run. The caller then spreads a long list over machines.
 };
 
 /// Tests of one file.
@@ -41,6 +42,13 @@ struct JobResult {
   /// Stands for every test if the file did not get as far as having any.
   std::optional<TestResult> unloaded{};
 };
+
+/// Whether a list of so many tests is worth cutting into shards.
+bool is_long(std::size_t tests);
+/// At least one and at most `most` runs of neighbouring tests.
+std::vector<Strings> cut_into_shards(const Strings& tests, std::size_t most);
+/// The jobs' places, in the order in which to start them.
+std::vector<std::size_t> longest_first(const std::vector<TestJob>& jobs);
 
 inline std::string selector_of(const TestId& test) { return TestId{"", test.class_name, test.name}.text(); }
 

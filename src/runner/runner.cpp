@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "build/slurm.hpp"
 #include "runner/attempt.hpp"
 #include "runner/launch.hpp"
 #include "runner/scheduler.hpp"
+#include "runner/shard.hpp"
 #include "util/secrets.hpp"
 
 namespace nightfix {
@@ -105,7 +107,8 @@ struct Runner::State {
       runnable.push_back(std::move(job));
       places.push_back(index);
     }
-    std::vector<JobResult> done = run_jobs(*context, servers, runnable);
+    std::vector<JobResult> done = checkout.settings.executor == "slurm" ? run_jobs_on_slurm(*context, runnable)
+                                                                        : run_jobs(*context, servers, runnable);
     clear_status();
     for (std::size_t index = 0; index < done.size(); ++index) {
       if (const double seconds = summed_up({}, done[index]).seconds; seconds >= kLongTestSeconds) {
@@ -221,13 +224,14 @@ Finished Runner::run_script(const FreshBuild& build, std::string_view script, co
   // As a file outside the root, so that `import torch` finds what tests find and not the folder of that name.
   const fs::path file = checkout.state_dir() / "script" / "script.py";
   write_file(file, script);
-  const long timeout = checkout.settings.test_timeout;
-  Finished finished =
-      run({.argv = {checkout.python(), file},
-           .cwd = checkout.root(),
-           .environment = build.environment(),
-           .input = input,
-           .timeout_seconds = timeout > 0 ? std::optional(seconds_to_load(checkout.settings)) : std::nullopt});
+  const Settings& settings = checkout.settings;
+  Command command{
+      .argv = {checkout.python(), file}, .cwd = checkout.root(), .environment = build.environment(), .input = input};
+  const bool is_remote = settings.executor == "slurm";
+  if (!is_remote) {
+    command.timeout_seconds = seconds_to_load(settings);
+  }
+  Finished finished = is_remote ? run_on_slurm(settings, settings.slurm_options, {command}).front() : run(command);
   finished.out = without_secrets(finished.out);
   finished.err = without_secrets(finished.err);
   build.require_current();

@@ -15,7 +15,6 @@ namespace nightfix {
 namespace {
 
 constexpr std::size_t kEveryLane = SIZE_MAX;
-constexpr std::size_t kLeastShard = 200;
 constexpr std::size_t kHashSeeds = 8;
 constexpr std::size_t kLookAhead = 32;
 constexpr std::size_t kGuessedTorchKib = 2U << 20U;
@@ -24,7 +23,7 @@ constexpr std::size_t kGuessedTorchKib = 2U << 20U;
 struct Task {
   std::size_t job = 0;
   Strings selectors;
-  bool may_split = false;
+  JobAction action = JobAction::run;
   std::size_t driver = 0;
   bool is_cold = false;
   bool needs_every_device = false;
@@ -43,15 +42,14 @@ class Scheduler {
  public:
   Scheduler(const RunContext& context, Servers& servers, const std::vector<TestJob>& jobs)
       : context_(context), servers_(servers), jobs_(jobs), results_(jobs.size()), places_(jobs.size()) {
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
+    for (const std::size_t index : longest_first(jobs)) {
       const Launch& launch =
           launches_.try_emplace(jobs[index].file, context.root, context.settings, jobs[index].file).first->second;
       queue_.push_back({.job = index,
                         .selectors = jobs[index].selectors,
-                        .may_split = jobs[index].action == JobAction::run_split,
+                        .action = jobs[index].action,
                         .needs_every_device = launch.uses_many_devices});
     }
-    std::ranges::stable_sort(queue_, std::greater(), [&](const Task& task) { return jobs[task.job].expected_seconds; });
   }
 
   std::vector<JobResult> run() {
@@ -254,18 +252,16 @@ class Scheduler {
     for (const std::string& test : tests) {
       result_of(task, test);
     }
-    const std::size_t shards = std::exchange(task.may_split, false) ? std::min(slots_, tests.size() / kLeastShard) : 1;
-    const auto bound = [&](std::size_t shard) {
-      return tests.begin() + static_cast<std::ptrdiff_t>(tests.size() * shard / std::max<std::size_t>(shards, 1));
-    };
-    if (jobs_[task.job].action == JobAction::list) {
+    const JobAction action = std::exchange(task.action, JobAction::run);
+    if (action == JobAction::list || (action == JobAction::list_if_long && is_long(tests.size()))) {
       return false;
     }
-    for (std::size_t shard = 1; shard < shards; ++shard) {
+    std::vector<Strings> shards = cut_into_shards(tests, action == JobAction::run_split ? slots_ : 1);
+    for (; shards.size() > 1; shards.pop_back()) {
       queue_.push_front(task);
-      queue_.front().selectors.assign(bound(shard), bound(shard + 1));
+      queue_.front().selectors = std::move(shards.back());
     }
-    task.selectors.assign(bound(0), bound(1));
+    task.selectors = std::move(shards.front());
     return !tests.empty();
   }
 

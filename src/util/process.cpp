@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <list>
 
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
@@ -60,6 +61,50 @@ void hand_over_lines(const Command& command, std::string& pending, bool at_end) 
   }
   pending.erase(0, pending.size() - rest.size());
 }
+
+struct RunningCommand {
+  explicit RunningCommand(const Command& started) : command(started), child(started), input(started.input) {
+    for (const Descriptor* pipe : {&child.in, &child.out, &child.err}) {
+      ::fcntl(pipe->number(), F_SETFL, O_NONBLOCK);
+    }
+  }
+
+  bool is_over() { return child.poll_exit() || timed_out; }
+
+  void watch(std::vector<pollfd>& watched) {
+    feed(child.in, input);
+    watched.push_back({child.in.number(), POLLOUT, 0});
+    for (const Descriptor* pipe : {&child.out, &child.err, &child.exited}) {
+      watched.push_back({pipe->number(), POLLIN, 0});
+    }
+  }
+
+  void exchange() {
+    drain(child.out, out);
+    drain(child.err, err);
+    hand_over_lines(command, out, false);
+    timed_out |= !is_over() && command.timeout_seconds && clock.seconds() > *command.timeout_seconds;
+  }
+
+  Finished finish() {
+    Finished finished = child.stop();
+    while (drain(child.out, out) || drain(child.err, err)) {
+    }
+    hand_over_lines(command, out, true);
+    finished.timed_out = timed_out;
+    finished.out = std::move(out);
+    finished.err = std::move(err);
+    return finished;
+  }
+
+  const Command& command;
+  Child child;
+  Stopwatch clock;
+  std::string_view input;
+  std::string out;
+  std::string err;
+  bool timed_out = false;
+};
 
 }  // namespace
 
@@ -157,38 +202,30 @@ Finished Child::stop() {
   return poll_exit().value_or(Finished{.status = 128 + SIGKILL, .signal = SIGKILL});
 }
 
-Finished run(const Command& command) {
+Finished run(const Command& command) { return std::move(run_side_by_side({&command, 1}).front()); }
+
+std::vector<Finished> run_side_by_side(std::span<const Command> commands) {
   throw_if_interrupted();
-  Child child(command);
-  for (const Descriptor* pipe : {&child.in, &child.out, &child.err}) {
-    ::fcntl(pipe->number(), F_SETFL, O_NONBLOCK);
-  }
-  const Stopwatch clock;
-  std::string_view input = command.input;
-  std::string out;
-  std::string err;
-  bool timed_out = false;
-  while (!child.poll_exit() && !timed_out) {
-    feed(child.in, input);
-    std::array<pollfd, 4> watched{{{child.in.number(), POLLOUT, 0},
-                                   {child.out.number(), POLLIN, 0},
-                                   {child.err.number(), POLLIN, 0},
-                                   {child.exited.number(), POLLIN, 0}}};
-    ::poll(watched.data(), watched.size(), child.exited.is_open() ? 100 : 2);
+  std::list<RunningCommand> running(commands.begin(), commands.end());
+  for (;;) {
+    std::vector<pollfd> watched;
+    bool is_end_watched = true;
+    for (RunningCommand& one : running) {
+      if (!one.is_over()) {
+        one.watch(watched);
+        is_end_watched &= one.child.exited.is_open();
+      }
+    }
+    if (watched.empty()) {
+      break;
+    }
+    ::poll(watched.data(), watched.size(), is_end_watched ? 100 : 2);
     throw_if_interrupted();
-    drain(child.out, out);
-    drain(child.err, err);
-    hand_over_lines(command, out, false);
-    timed_out = command.timeout_seconds && clock.seconds() > *command.timeout_seconds;
+    std::ranges::for_each(running, &RunningCommand::exchange);
   }
-  Finished finished = child.stop();
-  while (drain(child.out, out) || drain(child.err, err)) {
-  }
-  hand_over_lines(command, out, true);
-  finished.timed_out = timed_out;
-  finished.out = std::move(out);
-  finished.err = std::move(err);
-  return finished;
+  std::vector<Finished> results;
+  std::ranges::transform(running, std::back_inserter(results), &RunningCommand::finish);
+  return results;
 }
 
 }  // namespace nightfix

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -71,5 +72,7 @@ class Child {
 
 /// Runs the command to its end. Throws Error if it cannot start and Interrupted on Ctrl-C.
 Finished run(const Command& command);
+/// The same for several at once.
+std::vector<Finished> run_side_by_side(std::span<const Command> commands);
 
 }  // namespace nightfix
