@@ -15,6 +15,7 @@ CommandSpec parse_command();
 CommandSpec triage_command();
 CommandSpec propose_command();
 CommandSpec test_command();
+CommandSpec parity_command();
 CommandSpec config_command();
 
 std::vector<CommandSpec> all_commands() {
@@ -33,6 +34,7 @@ std::vector<CommandSpec> all_commands() {
       triage_command(),
       propose_command(),
       test_command(),
+      parity_command(),
       config_command(),
   };
   // clang-format on

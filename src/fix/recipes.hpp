@@ -18,6 +18,7 @@ std::vector<Candidate> device_index(const Problem& problem);
 std::vector<Candidate> cuda_guard(const Problem& problem);
 std::vector<Candidate> new_expectation(const Problem& problem);
 std::vector<Candidate> unsupported_skip(const Problem& problem);
+std::vector<Candidate> nan_min_max(const Problem& problem);
 std::vector<Candidate> dispatch_dtype(const Problem& problem);
 std::vector<Candidate> cpu_fallback(const Problem& problem);
 std::vector<Candidate> smallest_tolerance(const Problem& problem);
