@@ -14,6 +14,7 @@ CommandSpec build_command();
 CommandSpec parse_command();
 CommandSpec triage_command();
 CommandSpec propose_command();
+CommandSpec sweep_command();
 CommandSpec test_command();
 CommandSpec parity_command();
 CommandSpec config_command();
@@ -32,7 +33,7 @@ std::vector<CommandSpec> all_commands() {
       build_command(),
       parse_command(),
       triage_command(),
-      propose_command(),
+      propose_command(), sweep_command(),
       test_command(),
       parity_command(),
       config_command(),

@@ -11,9 +11,12 @@ std::string apply_edits(const SourceFile& file, std::vector<Edit> edits) {
   });
   std::string result;
   std::size_t copied = 0;
+  bool is_in_deletion = false;
   for (const Edit& edit : edits) {
-    if (edit.begin >= copied) {
-      result.append(file.text(), copied, edit.begin - copied);
+    const bool adds_lines = edit.begin == edit.end && edit.text.ends_with('\n');
+    if (edit.begin >= copied || (adds_lines && is_in_deletion)) {
+      is_in_deletion = edit.text.empty() || edit.begin < copied;
+      result.append(file.text(), copied, std::max(edit.begin, copied) - copied);
       result += replace_all(replace_all(edit.text, "\r\n", "\n"), "\n", file.newline());
     }
     copied = std::max(copied, edit.end);

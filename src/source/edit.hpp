@@ -17,7 +17,7 @@ struct Edit {
 };
 
 /// The file's bytes after the edits. Line feeds in new text become the file's own line ending. An edit that lies
-/// inside a range that another replaces is dropped.
+/// inside a range that another replaces is dropped, but for new lines among deleted ones.
 std::string apply_edits(const SourceFile& file, std::vector<Edit> edits);
 
 /// The edits that take out Python list elements, arguments, decorators, imported names or statements, each with its

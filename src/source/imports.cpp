@@ -124,7 +124,10 @@ std::vector<Edit> import_edits(const SourceFile& file, const std::vector<Edit>& 
     const bool is_kept_on_purpose = contains(file.text().substr(line, file.next_line_start(line) - line), "noqa");
     // `import a.b` may be there for what importing does.
     const bool has_side_effect = import.name.empty() && contains(import.module, ".");
-    if (!is_kept_on_purpose && !has_side_effect && loses_last_use(file, import.bound, edits)) {
+    const bool is_edited = std::ranges::any_of(edits, [&](const Edit& edit) {
+      return edit.begin < import.element.end() && import.element.begin() < edit.end;
+    });
+    if (!is_kept_on_purpose && !has_side_effect && !is_edited && loses_last_use(file, import.bound, edits)) {
       add_once(dropped, import.element);
     }
   }

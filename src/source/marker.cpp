@@ -19,6 +19,8 @@ bool is_about_op(const Marker& marker, const std::string& stem, const TestSite* 
   });
 }
 
+}  // namespace
+
 const Strings& skip_list_paths(SourceTree& tree) {
   return tree.remembered("skip lists", [&] {
     Strings paths;
@@ -28,8 +30,6 @@ const Strings& skip_list_paths(SourceTree& tree) {
     return paths;
   });
 }
-
-}  // namespace
 
 const std::vector<Marker>& markers_in(SourceTree& tree, const SourceFile& file) {
   return tree.remembered("markers " + file.path(), [&] {

@@ -60,6 +60,8 @@ bool reaches_dtype(const Marker& marker, const std::string& dtype);
 bool is_ops_test(SourceTree& tree, const std::string& path);
 /// The operator that a table's key names, as test names spell it, and the dtype if it names one.
 std::pair<std::string, std::string> op_and_dtype_of_key(Node key);
+/// torch-xpu-ops' skip lists.
+const Strings& skip_list_paths(SourceTree& tree);
 /// The tracked test file that a key of a skip list names; empty if there is none.
 std::string file_of_skip_list_key(SourceTree& tree, Node key);
 

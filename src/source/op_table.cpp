@@ -19,6 +19,8 @@ const OpsByTestName& ops_in(SourceTree& tree, const SourceFile& file) {
   });
 }
 
+}  // namespace
+
 const Strings& op_table_paths(SourceTree& tree) {
   return tree.remembered("op tables", [&] {
     const Strings patterns{"torch/testing/_internal/common_methods_invocations.py",
@@ -34,8 +36,6 @@ const Strings& op_table_paths(SourceTree& tree) {
     return paths;
   });
 }
-
-}  // namespace
 
 std::optional<OpEntry> op_entry_of(Node call) {
   const std::string_view maker = call.field("function").text();

@@ -11,6 +11,9 @@ struct OpEntry {
   Node call;
 };
 
+/// PyTorch's files of such entries.
+const Strings& op_table_paths(SourceTree& tree);
+
 /// Nothing if the call makes no such entry.
 std::optional<OpEntry> op_entry_of(Node call);
 

@@ -37,9 +37,9 @@ void Rewrite::append(Node container, const std::string& element) {
 }
 
 void Rewrite::decorate(Node definition, const std::string& decorator) {
-  const std::size_t at = with_decorators(definition).begin();
+  const std::size_t at = definition.file().line_start(with_decorators(definition).begin());
   const std::string indent = definition.file().indent_at(at);
-  edit(definition.file(), {at, at, "@" + indented(decorator, indent) + "\n" + indent});
+  edit(definition.file(), {at, at, indent + "@" + indented(decorator, indent) + "\n"});
 }
 
 void Rewrite::import(const SourceFile& file, const NeededImport& needed) { add_once(edits_of(file).imports, needed); }

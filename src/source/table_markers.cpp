@@ -96,8 +96,9 @@ void read_table(Node target, Node contents, bool is_one_entry, std::vector<Marke
   if (!keys.empty() && has(device_types(), string_value(keys.front()).value_or(""))) {
     marker.devices = strings_in(keys.front());
     keys.erase(keys.begin());
-  } else if (lower(table).ends_with("_xpu")) {
+  } else if (lower(table).ends_with("_xpu") || table == "skip_files_list") {
     marker.devices = {"xpu"};
+    marker.is_for_other_systems = table == "skip_files_list";
   }
   if (!keys.empty()) {
     read_entry(marker, contents.parent(), keys.front(), contents, markers);
