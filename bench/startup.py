@@ -97,16 +97,23 @@ if __name__ == "__main__":
 """
 
 
+def commit_all(folder: Path) -> None:
+    author = [("config", "user.name", "bench"), ("config", "user.email", "bench@example.invalid")]
+    for arguments in [("init", "-qb", "main"), *author, ("add", "."), ("commit", "-qm", "Start")]:
+        subprocess.run(["git", *arguments], cwd=folder, check=True)
+
+
 def installed_torch_project(folder: Path) -> Path:
-    subprocess.run(["git", "init", "-q", folder], check=True)
-    (folder / "test").mkdir()
+    (folder / "test").mkdir(parents=True)
     # PyTorch's test framework imports this, and its wheel does not bring it.
     (folder / "test/expecttest.py").write_text("from unittest import TestCase\nACCEPT = False\n")
-    (folder / ".env").write_text(f"export PATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH\n")
+    # Without cached bytecode the loop would be slower than it need be.
+    (folder / ".env").write_text(
+        f"export PATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH\n"
+        'export PYTHONPYCACHEPREFIX="$PWD/.git/bytecode" PYTHONDONTWRITEBYTECODE=\n'
+    )
     (folder / "nightfix.toml").write_text('profile = "pytorch-cuda"\nbuild.command = []\n')
-    subprocess.run(["git", "add", "."], cwd=folder, check=True)
-    author = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-    subprocess.run(["git", *author, "commit", "-qm", "Start"], cwd=folder, check=True)
+    commit_all(folder)
     return folder
 
 

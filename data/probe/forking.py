@@ -86,6 +86,9 @@ class Origin:
         for _, target in open_files() - self.files:
             if target not in (os.devnull, "/dev/urandom"):
                 return f"it holds {target} open"
+        # tempfile makes its source of names when the first one is needed.
+        if getattr(sys.modules.get("tempfile"), "_name_sequence", None):
+            return "it makes temporary files"
         # Libraries whose threads are safe, such as OpenBLAS, stop them for a fork.
         in_a_copy(lambda: None)
         return "it starts threads" if len(os.listdir("/proc/self/task")) > 1 else ""

@@ -86,8 +86,9 @@ void Attempt::advance() {
 void Attempt::take(const Json& event) {
   const std::string kind = event.value("event", "");
   const std::string torch = event.value("torch", "");
-  if (!torch.empty() && context_.settings.is_pytorch() && fs::exists(context_.root / "torch/__init__.py") &&
-      !fs::equivalent(context_.root / "torch", fs::path(torch).parent_path())) {
+  if (std::error_code absent; !torch.empty() && context_.settings.is_pytorch() &&
+                              fs::exists(context_.root / "torch/__init__.py") &&
+                              !fs::equivalent(context_.root / "torch", fs::path(torch).parent_path(), absent)) {
     doubt_ = fmt::format("torch was imported from {}, not from this checkout", torch);
   }
   changed_environment_ |= !event.value("changed_variables", Strings()).empty();

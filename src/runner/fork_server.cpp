@@ -42,7 +42,7 @@ void ForkServer::start_with_only(std::size_t count, const std::string& obstacle)
                 "Name a Python 3.9 or later in the `python` setting.");
   }
   if (has(context_.settings.test_preload, modules_[count])) {
-    say(fmt::format("Each test imports {} for itself: {}", modules_[count], obstacle));
+    notice_ = fmt::format("Each test imports {} for itself: {}", modules_[count], without_secrets(obstacle));
   }
   modules_.resize(count);
   start();
@@ -58,7 +58,8 @@ bool ForkServer::is_ready() {
     if (event->at("event") == "checked") {
       is_checking_ = false;
       device_ = {without_secrets(event->value("fault", "")), event->at("count"), event->at("is_hardware")};
-      if (!device_.fault.empty() && modules_.size() > 1) {
+      has_reached_device_ |= device_.fault.empty();
+      if (!has_reached_device_ && modules_.size() > 1) {
         start_with_only(modules_.size() - 1, "after it, a forked process did not reach the device");
       }
     } else if (const std::string obstacle = event->value("obstacle", ""); !obstacle.empty() && imported_ > 0) {
@@ -74,14 +75,21 @@ bool ForkServer::is_ready() {
   const bool hangs = (is_importing || is_checking_) && process_->silent_seconds() > seconds_to_load(context_.settings);
   if (is_importing && (hangs || process_->ending())) {
     start_with_only(imported_, hangs ? "it hangs" : last_line(process_->output()));
-  } else if (hangs) {
-    device_.fault = "a small kernel hangs";
+  } else if (hangs || (is_checking_ && process_->ending())) {
+    device_.fault = "a small kernel did not finish";
     checks_device_ = false;
     start();
   } else if (process_->ending()) {
     start();
   }
-  return imported_ == modules_.size() && !is_checking_;
+  if (imported_ < modules_.size() || is_checking_) {
+    return false;
+  }
+  // If the device is gone for cold processes too, the imports were not to blame.
+  if (const std::string notice = std::exchange(notice_, ""); !notice.empty() && device_.fault.empty()) {
+    say(notice);
+  }
+  return true;
 }
 
 bool ForkServer::has_preloaded() const {

@@ -47,6 +47,8 @@ class ForkServer {
   std::unique_ptr<ProbeProcess> process_;
   std::size_t imported_ = 0;
   bool is_checking_ = false;
+  bool has_reached_device_ = false;
+  std::string notice_;
   std::set<std::string> loaded_names_;
   DeviceCheck device_;
 };

@@ -90,8 +90,9 @@ struct Runner::State {
     const ActivityTimer timer("tests");
     adopt(build);
     const fs::path durations_file = checkout.state_dir() / "durations.json";
-    const Json known = parse_json(read_file_if_present(durations_file).value_or(""));
-    Json durations = known.is_object() ? known : Json::object();
+    const Json stored = parse_json(read_file_if_present(durations_file).value_or(""));
+    const Json known = stored.is_object() ? stored : Json::object();
+    Json durations = known;
     std::vector<JobResult> results(jobs.size());
     std::vector<TestJob> runnable;
     std::vector<std::size_t> places;
@@ -116,7 +117,7 @@ struct Runner::State {
       }
       results[places[index]] = std::move(done[index]);
     }
-    if (!durations.empty() && durations != known) {
+    if (durations != known) {
       write_file(durations_file, json_text(durations));
     }
     build.require_current();

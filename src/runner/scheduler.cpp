@@ -25,6 +25,7 @@ struct Task {
   Strings selectors;
   JobAction action = JobAction::run;
   std::size_t driver = 0;
+  bool lacks_pytest = false;
   bool is_cold = false;
   bool needs_every_device = false;
   bool needs_the_machine = false;
@@ -237,8 +238,13 @@ class Scheduler {
       task.needs_every_device = true;
     } else if ((found_nothing || attempt.lacks_driver()) && task.driver + 1 < launch_of(task).drivers.size()) {
       ++task.driver;
+      task.lacks_pytest |= attempt.lacks_driver();
+    } else if ((found_nothing && task.lacks_pytest) || attempt.lacks_driver()) {
+      const std::string error = "the file has no such unittest test, and this Python has no pytest to look for others";
+      leave_unrun(task, {.test = {jobs_[task.job].file}, .error = error});
+      return true;
     } else {
-      return attempt.lacks_driver();
+      return false;
     }
     queue_.push_front(std::move(task));
     return true;
@@ -280,7 +286,7 @@ class Scheduler {
     const bool blames_fork = is_failure(result.verdict) && shows_sign(result.error, "blames_fork");
     if (worker.has_preloaded && (blames_fork || (result.broke_device && !result.failed()))) {
       task.is_cold = true;
-    } else if (worker.had_company && result.failed() && shows_sign(result.error, "out_of_memory")) {
+    } else if (worker.had_company && result.failed() && shows_sign(result.error, "blames_company")) {
       task.needs_the_machine = true;
     } else if (worker.lane != kEveryLane && !lanes_[0].variables.empty() && !result.passed() &&
                shows_sign(result.error, "wants_more_devices")) {

@@ -1,6 +1,7 @@
 """A pass is proof: what `nightfix test` says of unittest and pytest files."""
 
 import os
+import venv
 from pathlib import Path
 
 from verdicts import check, results
@@ -229,3 +230,13 @@ def test_secrets_reach_neither_results_nor_logs(nightfix, project):
 def test_an_interpreter_that_is_no_python_is_an_error(nightfix, project):
     project.commit("Add", {"test_a.py": "", "nightfix.toml": 'python = "false"\n'})
     assert "cannot run tests" in nightfix("test", "test_a.py", cwd=project.root, status=2).err
+
+
+def test_a_python_without_pytest(nightfix, project, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    python = os.environ.get("NIGHTFIX_OLD_PYTHON", tmp_path / "bare/bin/python")
+    files = {"test_a.py": UNITTEST, "conftest.py": "", "test_b.py": "def test_it(): pass\n"}
+    project.commit("Add", {**files, "nightfix.toml": f'python = "{python}"\n'})
+    check(nightfix, project, "test_a.py", UNITTEST_VERDICTS)
+    result = check(nightfix, project, "test_b.py", {"test_it": "not-found"})["test_it"]
+    assert "has no pytest" in result["error"]

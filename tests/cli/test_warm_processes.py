@@ -66,6 +66,7 @@ def test_torch_is_imported_once(nightfix, checkout, notes):
         ("__init__", "is_available()", "did not reach the device"),
         ("_dynamo", "import threading; threading.Timer(300, id).start()", "threads"),
         ("_dynamo", "source = open(__file__)", "_dynamo.py open"),
+        ("_dynamo", "import tempfile; tempfile.mkdtemp()", "temporary files"),
         ("_dynamo", "raise ImportError('broken')", "broken"),
     ],
 )
