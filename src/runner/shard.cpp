@@ -4,6 +4,7 @@
 #include "runner/scheduler.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
+#include "util/named_json.hpp"
 #include "util/secrets.hpp"
 
 namespace nightfix {

@@ -1,13 +1,8 @@
 #include "workflow/record_store.hpp"
 
-// These names are the journal's format: add to them freely, and change one only with a migration.
+#include "util/named_json.hpp"
 
-template <typename Enum>
-requires requires(Enum value) { names_of(value); }
-struct nlohmann::adl_serializer<Enum> {
-  static void to_json(json& out, Enum value) { out = nightfix::name_of(value); }
-  static void from_json(const json& in, Enum& value) { value = nightfix::named<Enum>(in.get<std::string>()).value(); }
-};
+// These names are the journal's format: add to them freely, and change one only with a migration.
 
 namespace nightfix {
 
