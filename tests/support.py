@@ -109,3 +109,11 @@ class Project:
     @property
     def changes(self):
         return self.git("status", "--porcelain")
+
+
+def run_client(script, *arguments, stdin=""):
+    """Runs a script of tests/clients/, whose packages ./dev installs, and gives the JSON that it prints."""
+    argv = ["node", Path(__file__).parent / "clients" / script, *arguments]
+    done = subprocess.run(argv, input=stdin, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)

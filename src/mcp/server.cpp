@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "mcp/session.hpp"
+#include "mcp/conversation.hpp"
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
 #include "util/orphans.hpp"
@@ -17,19 +17,19 @@ constexpr std::size_t kLongestMessage = 64U << 20U;
 constexpr double kSecondsToPutWorkBack = 30;
 
 /// Waits a moment for the jobs or the input. True if the input is ready.
-bool wait_for_news(const Session& session, const Descriptor& input) {
+bool wait_for_news(const Conversation& conversation, const Descriptor& input) {
   constexpr int kPauseMilliseconds = 100;
-  std::vector<pollfd> watched = session.descriptors();
+  std::vector<pollfd> watched = conversation.descriptors();
   watched.push_back({input.number(), POLLIN, 0});
   return ::poll(watched.data(), watched.size(), kPauseMilliseconds) > 0 && watched.back().revents != 0;
 }
 
-void converse(Session& session) {
+void converse(Conversation& conversation) {
   Descriptor input(::dup(STDIN_FILENO));
   std::string unread;
-  while (input.is_open() || session.owes_answers()) {
+  while (input.is_open() || conversation.owes_answers()) {
     const std::size_t searched = unread.size();
-    if (wait_for_news(session, input)) {
+    if (wait_for_news(conversation, input)) {
       drain(input, unread);
     }
     throw_if_interrupted();
@@ -37,7 +37,7 @@ void converse(Session& session) {
       const std::size_t whole = input.is_open() ? unread.rfind('\n') + 1 : unread.size();
       for (const std::string& line : split(std::string_view(unread).substr(0, whole), '\n')) {
         if (!trim(line).empty()) {
-          session.receive(line);
+          conversation.receive(line);
         }
       }
       unread.erase(0, whole);
@@ -45,15 +45,15 @@ void converse(Session& session) {
     if (unread.size() > kLongestMessage) {
       throw Error("a message is longer than 64 MiB", "Save the report in a file and give its path.");
     }
-    session.advance();
+    conversation.advance();
   }
 }
 
-void stop_jobs(Session& session) {
-  session.interrupt_jobs();
-  for (const Stopwatch clock; !session.descriptors().empty() && clock.seconds() < kSecondsToPutWorkBack;) {
-    wait_for_news(session, Descriptor());
-    session.advance();
+void stop_jobs(Conversation& conversation) {
+  conversation.interrupt_jobs();
+  for (const Stopwatch clock; !conversation.descriptors().empty() && clock.seconds() < kSecondsToPutWorkBack;) {
+    wait_for_news(conversation, Descriptor());
+    conversation.advance();
   }
 }
 
@@ -61,16 +61,16 @@ Reply serve(const Arguments& arguments) {
   guard_against_orphans(-1);
   defer_interrupts();
   std::signal(SIGPIPE, SIG_IGN);
-  Session session(Tools(all_commands(), arguments));
+  Conversation conversation(Tools(all_commands(), arguments));
   try {
-    converse(session);
+    converse(conversation);
   } catch (const Interrupted&) {
     // A signal is how a client ends its server.
   } catch (const Error&) {
-    stop_jobs(session);
+    stop_jobs(conversation);
     throw;
   }
-  stop_jobs(session);
+  stop_jobs(conversation);
   return {};
 }
 

@@ -19,7 +19,9 @@ bool takes_reports(const Option& option) {
   return option.kind == OptionKind::operands && option.value_name == "REPORT";
 }
 
-std::string property_name(const Option& option) { return replace_all(option.name, "-", "_"); }
+std::string property_name(const Option& option) {
+  return option.kind == OptionKind::operands ? lower(option.value_name) + "s" : replace_all(option.name, "-", "_");
+}
 
 Json property(const char* type, const std::string& description) {
   return {{"type", type}, {"description", description}};

@@ -1,7 +1,6 @@
 """Help, mistakes, the manual page and the completions."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -76,13 +75,9 @@ def test_output_that_cannot_be_written_is_an_error():
     assert done.returncode == 2 and "No space left" in done.stderr
 
 
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
-
-
 def test_the_manual_page_is_sound_and_has_every_command(nightfix, commands):
     page = nightfix("manual", status=0).out
-    shown = subprocess.run([program("mandoc"), "-Werror", "-Tutf8"], input=page, capture_output=True, text=True)
+    shown = subprocess.run(["mandoc", "-Werror", "-Tutf8"], input=page, capture_output=True, text=True)
     assert (shown.returncode, shown.stderr) == (0, "")
     text = re.sub(".\b", "", shown.stdout)
     assert all(re.search(rf"^ +{name} .*\[OPTION", text, re.M) for name in commands)
@@ -107,6 +102,6 @@ def test_completions_complete(nightfix, tmp_path, shell, script):
         ("nightfix mcp --tru", "--trust-commit"),
         ("nightfix completions z", "zsh"),
     ]:
-        argv = [program(shell), "-c", script, *([] if shell == "fish" else [shell]), file, line]
+        argv = [shell, "-c", script, *([] if shell == "fish" else [shell]), file, line]
         done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, timeout=60)
         assert done.stdout.split()[:1] == [expected], (line, done)

@@ -1,4 +1,4 @@
-"""The protocol, spoken by hand. test_mcp_sdk.py has a real client."""
+"""The protocol, spoken by hand. The last test has the official client."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from support import BINARY
+from support import BINARY, run_client
 
 REPORT = "FAILED test/test_a.py::TestA::test_one - AssertionError: no\n"
 SLOW_BUILD = """
@@ -104,11 +104,11 @@ def test_a_tool_gives_what_its_command_prints(server, nightfix):
 @pytest.mark.parametrize(
     ("tool", "arguments", "cause"),
     [
-        ("parse", {"report": ["--help"]}, "cannot read the report --help"),
+        ("parse", {"reports": ["--help"]}, "cannot read the report --help"),
         ("config", {"repo": "--version"}, "no folder --version"),
         ("config", {"config": "mine.toml"}, "no argument `config`"),
-        ("parse", {"report": "one"}, "array of strings"),
-        ("parse", {"report": ["a\0b"]}, "array of strings"),
+        ("parse", {"reports": "one"}, "array of strings"),
+        ("parse", {"reports": ["a\0b"]}, "array of strings"),
         ("parse", {"offline": "yes"}, "boolean"),
         ("parse", {}, "needs REPORT"),
         ("wait", {}, "needs the argument `job`"),
@@ -179,3 +179,33 @@ def test_no_build_is_left_behind(server, build_pid, how):
     else:
         server.process.send_signal(how)
     until(lambda: has_ended(pid))
+
+
+def test_the_official_client_drives_a_whole_fix(project):
+    test = """
+        import unittest
+
+        from shapes import area
+
+
+        class TestShapes(unittest.TestCase):
+            def test_area(self):
+                self.assertEqual(area(3, 4), 12)
+    """
+    base = project.commit(
+        "Add shapes", {"shapes.py": "def area(width, height):\n    return width + height\n", "test_shapes.py": test}
+    )
+    report = "FAILED test_shapes.py::TestShapes::test_area - AssertionError: 7 != 12\n"
+
+    seen = run_client("agent.cjs", BINARY, project.root, stdin=report)
+
+    assert {"parse", "triage", "build", "test", "bisect", "parity", "brief", "verify", "status"} < set(seen["tools"])
+    assert seen["triage"]["groups"][0]["tests"] == ["test_shapes.py::TestShapes::test_area"]
+    assert seen["run"]["exit_status"] == 1 and seen["waits"] and seen["progress"]
+    assert "7 != 12" in seen["brief"]["briefs"][0]["text"]
+    assert seen["wrong"]["committed"] is None and seen["wrong"]["refusal"]
+    assert seen["test"]["results"][0]["verdict"] == "passed"
+    assert seen["status"]["failures"][0]["outcome"] == "fixed"
+    assert seen["right"]["committed"] == seen["export"]["fixes"][0]["commit"] == project.head
+    assert project.git("log", "--format=%s", f"{base}..") == "--Multiply the sides"
+    assert project.changes == ""

@@ -1,4 +1,4 @@
-#include "mcp/session.hpp"
+#include "mcp/conversation.hpp"
 
 #include <fmt/format.h>
 
@@ -49,7 +49,7 @@ Json greeting(const Json& wanted_version) {
 
 }  // namespace
 
-void Session::receive(std::string_view line) {
+void Conversation::receive(std::string_view line) {
   const Json message = parse_json(line);
   const Json& id = member(message, "id");
   const Json& method = member(message, "method");
@@ -65,7 +65,7 @@ void Session::receive(std::string_view line) {
   }
 }
 
-void Session::answer(const Json& id, const std::string& method, const Json& params) {
+void Conversation::answer(const Json& id, const std::string& method, const Json& params) {
   if (method == "initialize") {
     send_message({{"id", id}, {"result", greeting(member(params, "protocolVersion"))}});
   } else if (method == "ping") {
@@ -79,7 +79,7 @@ void Session::answer(const Json& id, const std::string& method, const Json& para
   }
 }
 
-void Session::call_tool(const Json& id, const Json& params) {
+void Conversation::call_tool(const Json& id, const Json& params) {
   const Json& name = member(params, "name");
   const Json none = Json::object();
   const Json& arguments = member(params, "arguments").is_null() ? none : member(params, "arguments");
@@ -101,7 +101,7 @@ void Session::call_tool(const Json& id, const Json& params) {
   }
 }
 
-long Session::job_for(const std::string& tool, const Json& arguments) {
+long Conversation::job_for(const std::string& tool, const Json& arguments) {
   if (tool != "wait" && tool != "cancel") {
     jobs_.try_emplace(last_job_ + 1, tools_.command_for(tool, arguments));
     return ++last_job_;
@@ -117,7 +117,7 @@ long Session::job_for(const std::string& tool, const Json& arguments) {
   return number;
 }
 
-void Session::cancel_call(const Json& id) {
+void Conversation::cancel_call(const Json& id) {
   const auto call = std::ranges::find(calls_, id, &Call::id);
   if (call == calls_.end()) {
     return;
@@ -129,7 +129,7 @@ void Session::cancel_call(const Json& id) {
   calls_.erase(call);
 }
 
-void Session::advance() {
+void Conversation::advance() {
   std::map<long, Strings> progress;
   for (auto& [number, job] : jobs_) {
     progress[number] = job.advance();
@@ -160,13 +160,13 @@ void Session::advance() {
   }
 }
 
-void Session::interrupt_jobs() {
+void Conversation::interrupt_jobs() {
   for (auto& [number, job] : jobs_) {
     job.interrupt();
   }
 }
 
-std::vector<pollfd> Session::descriptors() const {
+std::vector<pollfd> Conversation::descriptors() const {
   std::vector<pollfd> all;
   for (const auto& [number, job] : jobs_) {
     if (!job.has_ended()) {

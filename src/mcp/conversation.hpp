@@ -10,9 +10,9 @@
 namespace nightfix {
 
 /// One client's side of the Model Context Protocol. Answers go to standard output, one a line. Nothing here waits.
-class Session {
+class Conversation {
  public:
-  explicit Session(Tools tools) : tools_(std::move(tools)) {}
+  explicit Conversation(Tools tools) : tools_(std::move(tools)) {}
 
   void receive(std::string_view line);
   /// Passes on the jobs' progress, and answers the calls whose job has ended or whose time is up.
