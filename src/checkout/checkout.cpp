@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "checkout/env_file.hpp"
+#include "checkout/remote.hpp"
 #include "util/error.hpp"
 #include "util/secrets.hpp"
 
@@ -96,19 +97,7 @@ Strings Checkout::tracked_files() const {
   return files;
 }
 
-std::string Checkout::trunk() const {
-  if (!settings.trunk.empty()) {
-    return settings.trunk;
-  }
-  const Finished remote_default = git.attempt({"symbolic-ref", "--short", "refs/remotes/origin/HEAD"});
-  for (const std::string& name :
-       Strings{first_line(remote_default.out), "origin/main", "origin/master", "main", "master"}) {
-    if (!name.empty() && git.resolve(name)) {
-      return name;
-    }
-  }
-  return "";
-}
+std::string Checkout::trunk() const { return settings.trunk.empty() ? default_branch(git) : settings.trunk; }
 
 fs::path Checkout::scratch_dir() const {
   fs::path folder = root() / "agent_space/nightfix";

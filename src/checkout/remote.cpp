@@ -40,6 +40,17 @@ std::optional<std::string> pull_request_ref(const Git& repository, const std::st
 
 }  // namespace
 
+std::string default_branch(const Git& repository) {
+  const Finished remote_default = repository.attempt({"symbolic-ref", "--short", "refs/remotes/origin/HEAD"});
+  for (const std::string& name :
+       Strings{first_line(remote_default.out), "origin/main", "origin/master", "main", "master"}) {
+    if (!name.empty() && repository.resolve(name)) {
+      return name;
+    }
+  }
+  return "";
+}
+
 std::string trunk_remote(const Checkout& checkout) {
   const std::string trunk = checkout.trunk();
   const std::string named = trunk.substr(0, trunk.find('/'));

@@ -13,6 +13,8 @@ bool fetch_remote(const Git& repository, const std::string& remote);
 /// of a shallow clone's history, then the pull requests' refs.
 std::optional<std::string> obtain_commit(const Git& repository, const std::string& revision,
                                          const std::string& remote = "origin");
+/// The remote's default branch, else a local main or master. Empty if there is none.
+std::string default_branch(const Git& repository);
 /// The remote that holds trunk.
 std::string trunk_remote(const Checkout& checkout);
 /// A nightly wheel is built from a synthetic commit whose subject names the real one. Any other commit is itself.

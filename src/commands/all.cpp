@@ -8,6 +8,7 @@ CommandSpec brief_command();
 CommandSpec status_command();
 CommandSpec resume_command();
 CommandSpec undo_command();
+CommandSpec export_command();
 CommandSpec init_command();
 CommandSpec doctor_command();
 CommandSpec build_command();
@@ -28,6 +29,7 @@ std::vector<CommandSpec> all_commands() {
       status_command(),
       resume_command(),
       undo_command(),
+      export_command(),
       init_command(),
       doctor_command(),
       build_command(),
