@@ -11,7 +11,7 @@ namespace {
 constexpr long kDefaultSweepRuns = 3;
 constexpr long kMostSweepRuns = 1000;
 
-Reply sweep_reply(const Checkout& checkout, const Sweep& result, bool wants_json) {
+Reply sweep_reply(const Checkout& checkout, const Sweep& result) {
   Reply reply =
       result.run ? run_reply(checkout, *result.run) : Reply{{{"branch", nullptr}, {"failures", Json::array()}}, ""};
   reply.text.clear();
@@ -19,14 +19,13 @@ Reply sweep_reply(const Checkout& checkout, const Sweep& result, bool wants_json
   std::map<SweepOutcome, std::size_t> counts;
   for (const SweptMarker& marker : result.markers) {
     ++counts[marker.outcome];
-    reply.json["markers"].push_back(
-        {{"file", marker.file},
-         {"line", marker.line},
-         {"effect", name_of(marker.effect)},
-         {"outcome", name_of(marker.outcome)},
-         {"reason", or_null(marker.reason)},
-         {"commit", or_null(marker.commit)},
-         {"removal", or_null(wants_json && !marker.removal.empty() ? unified_diff(marker.removal) : "")}});
+    reply.json["markers"].push_back({{"file", marker.file},
+                                     {"line", marker.line},
+                                     {"effect", name_of(marker.effect)},
+                                     {"outcome", name_of(marker.outcome)},
+                                     {"reason", or_null(marker.reason)},
+                                     {"commit", or_null(marker.commit)},
+                                     {"removal", or_null(marker.removal)}});
     reply.text += fmt::format("{:<10}  {}:{}  {}\n", name_of(marker.outcome), marker.file, marker.line, marker.text);
     reply.text += marker.reason.empty() ? "" : fmt::format("{:<10}  {}\n", short_hash(marker.commit), marker.reason);
   }
@@ -48,10 +47,10 @@ Reply perform_sweep(const Arguments& arguments) {
   const Checkout checkout = open_checkout(arguments);
   const Strings files = files_to_sweep(checkout, arguments.list("path"), fs::current_path());
   if (arguments.flag("dry-run")) {
-    return sweep_reply(checkout, plan_sweep(checkout, files), arguments.flag("json"));
+    return sweep_reply(checkout, plan_sweep(checkout, files, arguments.flag("json")));
   }
   const auto session = open_session(arguments);
-  return sweep_reply(checkout, sweep(*session, files, static_cast<int>(runs)), false);
+  return sweep_reply(checkout, sweep(*session, files, static_cast<int>(runs)));
 }
 
 }  // namespace

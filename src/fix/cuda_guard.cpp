@@ -124,17 +124,25 @@ std::optional<Mend> widen_guard(const Problem& problem, const Case& failure) {
 }  // namespace
 
 std::vector<Candidate> cuda_guard(const Problem& problem) {
-  const auto is_of_the_test = [](std::string_view error) {
-    return !spelled("unexpected_success", error) && !spelled("missing_name", error) &&
-           !spelled("undefined_name", error);
-  };
-  return offer(problem,
-               {.recipe = "cuda-guard",
-                .category = Category::new_test,
-                .summary = "Widen CUDA-only conditions in",
-                .motivation = "These tests have a case for CUDA that this device needs too."},
-               mends_for(problem, cases_where(problem, is_of_the_test),
-                         [&](const Case& failure) { return widen_guard(problem, failure); }));
+  std::vector<Candidate> candidates;
+  // Where values differ, taking CUDA's branch could as well hide a wrong kernel.
+  for (const CandidateKind kind : {CandidateKind::fix, CandidateKind::needs_review}) {
+    const auto is_wanted = [&](std::string_view error) {
+      return contains(error, "are not close") == (kind == CandidateKind::needs_review) &&
+             !spelled("unexpected_success", error) && !spelled("missing_name", error) &&
+             !spelled("undefined_name", error);
+    };
+    std::ranges::move(offer(problem,
+                            {.recipe = "cuda-guard",
+                             .kind = kind,
+                             .category = Category::new_test,
+                             .summary = "Widen CUDA-only conditions in",
+                             .motivation = "These tests have a case for CUDA that this device needs too."},
+                            mends_for(problem, cases_where(problem, is_wanted),
+                                      [&](const Case& failure) { return widen_guard(problem, failure); })),
+                      std::back_inserter(candidates));
+  }
+  return candidates;
 }
 
 }  // namespace nightfix

@@ -1,5 +1,6 @@
 // Gives the failing device the tolerance that CUDA has for the same test and dtype.
 
+#include "fix/idiom.hpp"
 #include "fix/recipes.hpp"
 #include "fix/tolerance.hpp"
 #include "fix/widen.hpp"
@@ -30,7 +31,19 @@ bool copy_override_kwargs(SourceTree& tree, Rewrite& rewrite, const Case& failur
   return !tolerances.empty() && set_override_kwargs(tree, rewrite, failure, tolerances);
 }
 
-std::optional<Mend> copy_tolerance(const Problem& problem, const Case& failure) {
+/// Holds for the dtypes in which the def is a little off. Empty if it takes no dtype.
+std::string dtype_condition(const std::vector<Case>& cases, Node function) {
+  Strings dtypes;
+  for (const Case& failure : cases) {
+    if (failure.site && failure.site->function == function && !failure.dtype.empty() &&
+        deviation_of(failure).value_or(Deviation()).is_small) {
+      add_once(dtypes, failure.dtype);
+    }
+  }
+  return dtypes.empty() || !has(parameters_of(function), "dtype") ? "" : "dtype " + is_one_of(dtypes);
+}
+
+std::optional<Mend> copy_tolerance(const Problem& problem, const std::vector<Case>& cases, const Case& failure) {
   const std::optional<Deviation> deviation = deviation_of(failure);
   if (!deviation || !failure.site || failure.device.empty() || failure.device == "cuda" || failure.device == "cpu") {
     return std::nullopt;
@@ -48,7 +61,8 @@ std::optional<Mend> copy_tolerance(const Problem& problem, const Case& failure) 
   std::ranges::reverse(markers);
   for (const Marker* model : markers) {
     const bool is_inherited = model->op_call && inherits_from_cuda(problem.tree, failure);
-    if (!has(model->devices, "cuda") || has(model->devices, failure.device) || model->condition || is_inherited) {
+    if (!names_device(*model, "cuda") || names_device(*model, failure.device) || !is_unconditional_on(*model, "cuda") ||
+        is_inherited) {
       continue;
     }
     if (model->form == MarkerForm::table_entry) {
@@ -68,8 +82,7 @@ std::optional<Mend> copy_tolerance(const Problem& problem, const Case& failure) 
   for (const CudaCondition& condition : cuda_conditions_in(site.function, failure.device)) {
     if (condition.branch == CudaBranch::loosens && deviation->is_small &&
         !was_rejected(problem, described(condition.statement).action, failure.test)) {
-      const bool has_dtype = has(parameters_of(site.function), "dtype") && !failure.dtype.empty();
-      widen(mend.rewrite, condition.test, failure.device, has_dtype ? "dtype == torch." + failure.dtype : "");
+      widen(mend.rewrite, condition.test, failure.device, dtype_condition(cases, site.function));
       return mend;
     }
   }
@@ -79,14 +92,14 @@ std::optional<Mend> copy_tolerance(const Problem& problem, const Case& failure) 
 }  // namespace
 
 std::vector<Candidate> cuda_tolerance(const Problem& problem) {
+  const std::vector<Case> cases = cases_where(problem, is_mismatch);
   return offer(
       problem,
       {.recipe = "cuda-tolerance",
        .category = Category::tolerance,
        .summary = "Use CUDA's tolerances in",
        .motivation = "The results differ by a finite amount, and CUDA has a wider tolerance for the same test."},
-      mends_for(problem, cases_where(problem, is_mismatch),
-                [&](const Case& failure) { return copy_tolerance(problem, failure); }));
+      mends_for(problem, cases, [&](const Case& failure) { return copy_tolerance(problem, cases, failure); }));
 }
 
 }  // namespace nightfix

@@ -1,6 +1,7 @@
 // Makes a test that names CUDA use the device under test.
 
 #include "diagnose/error_text.hpp"
+#include "fix/idiom.hpp"
 #include "fix/offer.hpp"
 #include "fix/recipes.hpp"
 #include "source/marker.hpp"
@@ -12,7 +13,7 @@ namespace {
 class CudaReplacer {
  public:
   CudaReplacer(SourceTree& tree, const Case& failure, Node function, Rewrite& rewrite)
-      : function_(function), rewrite_(rewrite), failing_device_(failure.device) {
+      : tree_(tree), function_(function), rewrite_(rewrite), failing_device_(failure.device) {
     const Strings parameters = parameters_of(function);
     const bool is_device_test = instantiation_of(tree, failure.test) && has(parameters, "self");
     const PythonModule& module = tree.module(function.file());
@@ -95,7 +96,7 @@ class CudaReplacer {
       edit({object.end(), attribute.end(), ".device.type == " + type_});
     } else if (object.text() == "torch.cuda" && !chooses_branch(attribute)) {
       const bool is_common = has(spelling_words("accelerator_functions"), name);
-      if (is_common || has(spelling_words("device_module_names"), name)) {
+      if (is_common || device_module_has(tree_, failing_device_, name)) {
         replace(object, type_.starts_with('"') ? "torch." + failing_device_
                         : is_common            ? "torch.accelerator"
                                                : "torch.get_device_module(" + device_ + ")");
@@ -112,6 +113,7 @@ class CudaReplacer {
     }
   }
 
+  SourceTree& tree_;
   Node function_;
   Rewrite& rewrite_;
   std::string failing_device_;
@@ -139,6 +141,20 @@ std::vector<Node> defs_at_fault(const Case& failure) {
   return functions;
 }
 
+/// The "cuda" in a `DEVICE = "cuda"` of the def's class or file that the def uses.
+Node cuda_variable_of(Node function) {
+  for (const Node scope : {function.ancestor("class_definition").field("body"), function.file().root()}) {
+    for (const Node assignment : assignments_of(scope)) {
+      const bool is_unconditional = statement_of(assignment).parent() == scope;
+      if (is_unconditional && string_value(assignment.field("right")) == "cuda" &&
+          mentions(function, assignment.field("left").text())) {
+        return assignment.field("right");
+      }
+    }
+  }
+  return {};
+}
+
 std::optional<Mend> make_generic(SourceTree& tree, const Case& failure) {
   if (!failure.site || failure.device.empty() || failure.device == "cuda") {
     return std::nullopt;
@@ -153,6 +169,11 @@ std::optional<Mend> make_generic(SourceTree& tree, const Case& failure) {
       mend.rewrite.merge(rewrite);
       places.push_back(fmt::format("`{}` in `{}`", replacer.device(), function.field("name").text()));
     }
+  }
+  if (const Node value = cuda_variable_of(failure.site->function)) {
+    mend.rewrite.replace(value, R"(acc.type if (acc := torch.accelerator.current_accelerator()) else "cuda")");
+    mend.rewrite.import(value.file(), {"torch"});
+    places.push_back(fmt::format("the machine's accelerator for `{}`", value.parent().field("left").text()));
   }
   mend.action = "In place of CUDA, use " + join(places, " and ") + ".";
   return mend;

@@ -52,6 +52,10 @@ std::string dtype_tuple(const Strings& dtypes) {
   return "(torch." + join(dtypes, ", torch.") + (dtypes.size() == 1 ? ",)" : ")");
 }
 
+std::string is_one_of(const Strings& dtypes) {
+  return dtypes.size() == 1 ? "== torch." + dtypes.front() : "in " + dtype_tuple(dtypes);
+}
+
 void set_keyword(Rewrite& rewrite, Node call, const std::string& keyword, const std::string& value) {
   if (const Node old = argument(call, kKeywordOnly, keyword)) {
     rewrite.replace(old, value);
@@ -83,10 +87,18 @@ bool add_to_op_entry(Rewrite& rewrite, const Case& failure, const std::string& k
   if (list) {
     rewrite.append(list, info);
   } else {
+    rewrite.claim(entry);
     rewrite.append(entry.field("arguments"), keyword + "=(\n    " + indented(info, "    ") + ",\n)");
   }
   rewrite.import(entry.file(), {"torch.testing._internal.opinfo.core", "DecorateInfo"});
   return true;
+}
+
+bool device_module_has(SourceTree& tree, const std::string& device, const std::string& name) {
+  const std::string folder = "torch/" + device + "/";
+  const SourceFile* module = tree.file(folder + "__init__.py");
+  return has(spelling_words("device_module_names"), name) || (module && tree.module(*module).binds(name)) ||
+         tree.is_tracked(folder + name + ".py");
 }
 
 std::optional<Strings> dtypes_of_def(Node function, const std::string& device) {
@@ -126,8 +138,7 @@ std::optional<std::string> params_condition(const std::vector<Case>& tests) {
   for (const auto& [shared, dtypes] : dtypes_by_conditions) {
     Strings conditions = shared;
     if (has(parameters, "dtype") && !has(dtypes, "")) {
-      conditions.push_back("params[\"dtype\"] " +
-                           (dtypes.size() == 1 ? "== torch." + dtypes.front() : "in " + dtype_tuple(dtypes)));
+      conditions.push_back("params[\"dtype\"] " + is_one_of(dtypes));
     }
     alternatives.push_back(join(conditions, " and "));
   }

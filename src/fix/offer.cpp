@@ -81,8 +81,15 @@ std::vector<Candidate> offer(const Problem& problem, const Candidate& base, cons
     Candidate candidate = base;
     Rewrite rewrite;
     std::set<TestId> seen;
+    // A mend that collides with an earlier one is made afresh once that one is in.
+    std::erase_if(standing, [&](const Mend& mend) {
+      const bool collides = rewrite.collides_with(mend.rewrite);
+      if (!collides) {
+        rewrite.merge(mend.rewrite);
+      }
+      return collides;
+    });
     for (const Mend& mend : standing) {
-      rewrite.merge(mend.rewrite);
       std::ranges::copy_if(mend.tests, std::back_inserter(candidate.tests),
                            [&](const TestId& test) { return seen.insert(test).second; });
       std::ranges::for_each(mend.other_files, [&](const std::string& file) { add_once(candidate.other_files, file); });

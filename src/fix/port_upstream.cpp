@@ -78,11 +78,13 @@ void import_like(SourceTree& tree, const SourceFile& original, const SourceFile&
 bool port_def(SourceTree& tree, const Case& failure, const SourceFile& original, const std::string& commit,
               Rewrite& rewrite) {
   const Node ours = failure.site->function;
-  const Node base = twin_def(version_of(tree, commit + "^", original.path()), *failure.site);
-  const Node theirs = twin_def(version_of(tree, commit, original.path()), *failure.site);
-  const auto merged =
-      base && theirs ? merged_for_xpu(def_text_like(base, ours), def_text_like(ours, ours), def_text_like(theirs, ours))
-                     : std::nullopt;
+  const auto& merged = tree.remembered(fmt::format("ported {}:{}:{}", commit, ours.file().path(), ours.begin()), [&] {
+    const Node base = twin_def(version_of(tree, commit + "^", original.path()), *failure.site);
+    const Node theirs = twin_def(version_of(tree, commit, original.path()), *failure.site);
+    return base && theirs
+               ? merged_for_xpu(def_text_like(base, ours), def_text_like(ours, ours), def_text_like(theirs, ours))
+               : std::nullopt;
+  });
   if (merged) {
     const Node whole = with_decorators(ours);
     rewrite.edit(ours.file(),

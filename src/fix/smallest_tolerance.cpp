@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "fix/float64_error.hpp"
 #include "fix/recipes.hpp"
 #include "fix/tolerance.hpp"
 #include "source/test_name.hpp"
@@ -9,7 +10,6 @@
 namespace nightfix {
 namespace {
 
-const std::string kSmallestTolerance = "smallest-tolerance";
 /// A test stops at its first bad sample, so each run may show a worse one.
 constexpr std::size_t kMostRounds = 6;
 

@@ -44,7 +44,7 @@ class StaleMarker {
   /// With the gates behind it, the whole of the device's part goes first, and their verdict says what must stay.
   std::optional<Mend> mend() {
     const Case& first = cases_.front();
-    Lifting lifting{first.device, other_devices(), static_cast<bool>(instantiation_of(tree_, first.test))};
+    Lifting lifting{first.device, other_devices(), instantiation_of(tree_, first.test) || is_copied_for_devices()};
     const std::vector<Case> worse = seen_failing();
     if (problem_.will_be_verified) {
       std::ranges::copy_if(worse, std::back_inserter(lifting.still_failing),
@@ -92,6 +92,12 @@ class StaleMarker {
                                [&](const Case& failure) { return failure.site && failure.site->function == function; });
   }
 
+  /// Whether copy_tests makes a test of the def for each device.
+  bool is_copied_for_devices() const {
+    const Case& first = cases_.front();
+    return first.site && first.site->def_name != first.test.name && first.test.name.ends_with("_" + first.device);
+  }
+
   Strings other_devices() const {
     const Case& first = cases_.front();
     const bool is_ops_own = is_ops_test(tree_, marker_.node.file().path());
@@ -99,8 +105,10 @@ class StaleMarker {
     Strings devices = marker_.op_call && !is_ops_own && marker_.node.file().path() != first.test.file
                           ? spelling_words("instantiated_devices")
                           : devices_run_on(tree_, first.test);
-    if (devices.empty() && !is_ops_own && first.site &&
-        (first.site->def_name != first.test.name || spelled("uses_accelerator", first.site->function.text()))) {
+    if (devices.empty() && is_copied_for_devices()) {
+      devices = spelling_words("instantiated_devices");
+    } else if (devices.empty() && !is_ops_own && first.site &&
+               spelled("uses_accelerator", first.site->function.text())) {
       devices = spelling_words("accelerators");
     }
     std::erase_if(devices, [&](const std::string& device) {

@@ -78,7 +78,7 @@ std::string reason_to_leave(SourceTree& tree, const Marker& marker) {
 Strings files_hidden_by(SourceTree& tree, const Marker& marker) {
   const std::string& home = marker.node.file().path();
   if (marker.form == MarkerForm::skip_list) {
-    return marker.test_file.empty() ? Strings() : Strings{marker.test_file};
+    return tree.is_tracked(marker.test_file) ? Strings{marker.test_file} : Strings();
   }
   Strings files = files_under(tree, marker);
   if (is_test_file(home)) {

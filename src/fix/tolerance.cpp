@@ -41,8 +41,10 @@ bool set_in_ops_table(SourceTree& tree, Rewrite& rewrite, const Case& failure, c
   if (of_test) {
     set_in_table(rewrite, of_test, failure.dtype, value);
   } else if (of_op) {
+    rewrite.claim(of_op);
     rewrite.append(of_op, entry);
   } else {
+    rewrite.claim(table);
     rewrite.append(table, fmt::format("{}: {{\n    {}\n}}", python_string(names->second), indented(entry, "    ")));
   }
   return true;
@@ -67,6 +69,7 @@ bool set_in_overrides(SourceTree& tree, Rewrite& rewrite, const Case& failure, c
     if (!spelled_variant.empty()) {
       words.insert(words.begin() + 1, python_string(spelled_variant));
     }
+    rewrite.claim(overrides);
     const std::string maker = spelled_variant.empty() ? "tol1" : "tol2";
     const auto& imports = tree.module(overrides.file()).imports;
     rewrite.append(overrides, bracketed(maker + "(", words, overrides.file().indent_at(overrides.begin()).size() + 4));

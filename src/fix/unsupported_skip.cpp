@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kLongestReason = 160;
 
 /// The CUDA-only feature that the def uses, by its own text or by where its names come from.
-std::string cuda_feature_in(SourceTree& tree, Node function) {
+std::string cuda_feature_in(SourceTree& tree, Node function, const std::string& device) {
   static const RE2 kFeature("(" + spelling_pattern("cuda_only_feature").pattern() + ")");
   const auto& imports = tree.module(function.file()).imports;
   std::string feature;
@@ -26,6 +26,11 @@ std::string cuda_feature_in(SourceTree& tree, Node function) {
           RE2::PartialMatch(origin + name.str(), kFeature, &feature)) {
         return feature;
       }
+      if (name.field("object").text() == "torch.cuda" && tree.is_tracked("torch/" + device + "/__init__.py") &&
+          !device_module_has(tree, device, last_name(name)) &&
+          !spelled("cuda_name_with_generic_twin", last_name(name))) {
+        return name.str();
+      }
     }
   }
   return "";
@@ -35,7 +40,7 @@ std::string cuda_feature_in(SourceTree& tree, Node function) {
 std::string missing_feature(const Problem& problem, const Case& failure) {
   const std::vector<const TestResult*> enabled = results_under(problem, "device-generic", failure.test);
   const std::string_view error = enabled.empty() ? failure.error : enabled.back()->error;
-  const std::string feature = failure.site ? cuda_feature_in(problem.tree, failure.site->function) : "";
+  const std::string feature = failure.site ? cuda_feature_in(problem.tree, failure.site->function, failure.device) : "";
   if (spelled("asks_for_cuda", error) && !feature.empty()) {
     return fmt::format("Needs {}, which only CUDA has", feature);
   }
@@ -161,7 +166,7 @@ class Skipper {
     for (const char* name : {"skip_list_common.py", "skip_list_dist.py"}) {
       for (const std::string& path : tree_.paths_named(name)) {
         for (const Node pair : tree_.file(path) ? tree_.file(path)->root().find_all("pair") : std::vector<Node>()) {
-          if (file_of_skip_list_key(tree_, pair.field("key")) == first_.test.file) {
+          if (file_of_skip_list_key(pair.field("key")) == first_.test.file) {
             add_entries(pair.field("value"), entries);
             return true;
           }
@@ -208,6 +213,13 @@ std::optional<Mend> join_cuda_skip(const Problem& problem, const Case& failure) 
   return std::nullopt;
 }
 
+bool is_skipped_already(SourceTree& tree, const Case& failure) {
+  return std::ranges::any_of(markers_of(tree, failure.test, failure.site), [&](const Marker* marker) {
+    return marker->form == MarkerForm::skip_list && marker->id_part == failure.test.name &&
+           !marker->is_for_other_systems;
+  });
+}
+
 std::string tracking_issue_for(const Problem& problem, const Candidate& candidate) {
   Strings tests;
   std::ranges::transform(candidate.tests, std::back_inserter(tests), &TestId::text);
@@ -224,14 +236,21 @@ std::string tracking_issue_for(const Problem& problem, const Candidate& candidat
 
 std::vector<Candidate> unsupported_skip(const Problem& problem) {
   const bool is_asked_for = !problem.skip_reason.empty();
-  const std::vector<Case> cases = cases_where(problem, [&](std::string_view error) {
+  std::vector<Case> cases = cases_where(problem, [&](std::string_view error) {
     return is_asked_for || spelled("asks_for_cuda", error) || spelled("lacks_feature", error) ||
            spelled("missing_dtype", error);
   });
+  for (const FailedTest& failure : problem.group.failures) {
+    // torch-xpu-ops' skip lists also cover PyTorch's files, which its own checkout does not have.
+    if (is_asked_for && !problem.tree.is_tracked(failure.test.file) && is_ops_test(problem.tree, failure.test.file)) {
+      cases.push_back({failure.test, failure.error, "", nullptr, "xpu"});
+    }
+  }
   std::vector<Mend> mends;
   std::map<std::pair<std::string, std::string>, std::vector<Case>> by_def_and_reason;
   for (const Case& failure : cases) {
-    if (failure.test.name.empty() || (!is_asked_for && (failure.device.empty() || failure.device == "cpu"))) {
+    if (failure.test.name.empty() || is_skipped_already(problem.tree, failure) ||
+        (!is_asked_for && (failure.device.empty() || failure.device == "cpu"))) {
       continue;
     }
     const std::string reason = is_asked_for ? problem.skip_reason : missing_feature(problem, failure);

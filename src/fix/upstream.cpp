@@ -5,17 +5,6 @@
 namespace nightfix {
 namespace {
 
-std::optional<std::string> merge_lines(const std::array<std::string, 3>& ours_base_theirs) {
-  const TempDir folder;
-  Strings arguments{"merge-file", "--stdout", "--quiet"};
-  for (const std::string& text : ours_base_theirs) {
-    arguments.push_back("side" + std::to_string(arguments.size()));
-    write_file(folder.path() / arguments.back(), text);
-  }
-  const Finished merged = Git(folder.path()).attempt(arguments);
-  return merged.ok() ? std::optional(merged.out) : std::nullopt;
-}
-
 /// One word or sign a line, so that a merge of lines is a merge of words. A form feed stands for a line's end.
 std::string word_a_line(const std::string& text) {
   static const RE2 kWord(R"((\w+| +|\C))", RE2::Latin1);
@@ -57,18 +46,18 @@ Node twin_def(const SourceFile& original, const TestSite& copy) {
 
 std::optional<std::string> merge_three_way(const std::string& base, const std::string& ours,
                                            const std::string& theirs) {
-  std::array sides{ours, base, theirs};
+  std::array sides{base, ours, theirs};
   for (std::string& side : sides) {
     side = replace_all(side, "\r\n", "\n");
   }
-  if (auto merged = merge_lines(sides)) {
+  if (auto merged = merge_texts(sides[0], sides[1], sides[2])) {
     return merged;
   }
   if (std::ranges::any_of(sides, [](const std::string& side) { return contains(side, "\f"); })) {
     return std::nullopt;
   }
   std::ranges::transform(sides, sides.begin(), word_a_line);
-  const std::optional<std::string> words = merge_lines(sides);
+  const std::optional<std::string> words = merge_texts(sides[0], sides[1], sides[2]);
   return words ? std::optional(replace_all(replace_all(*words, "\n", ""), "\f", "\n")) : std::nullopt;
 }
 

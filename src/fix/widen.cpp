@@ -56,6 +56,9 @@ std::vector<CudaCondition> cuda_conditions_in(Node function, const std::string& 
   std::vector<CudaCondition> conditions;
   for (const std::string_view kind : {"comparison_operator", "attribute", "call"}) {
     for (const Node test : function.field("body").find_all(kind)) {
+      if (!contains(test.text(), "cuda")) {
+        continue;
+      }
       const bool is_about_cuda = test.is("comparison_operator")
                                      ? cuda_literal_of(test) && test.children().size() == 2
                                      : last_name(test) != "is_available" && is_device_test(test, "cuda");

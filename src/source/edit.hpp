@@ -22,7 +22,7 @@ std::string apply_edits(const SourceFile& file, std::vector<Edit> edits);
 
 /// The edits that take out Python list elements, arguments, decorators, imported names or statements, each with its
 /// comma and its comments, and that leave valid code behind.
-std::vector<Edit> removal_edits(std::vector<Node> nodes);
+std::vector<Edit> removal_edits(const std::vector<Node>& nodes);
 
 enum class Side { before, after };
 

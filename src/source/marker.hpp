@@ -62,8 +62,8 @@ bool is_ops_test(SourceTree& tree, const std::string& path);
 std::pair<std::string, std::string> op_and_dtype_of_key(Node key);
 /// torch-xpu-ops' skip lists.
 const Strings& skip_list_paths(SourceTree& tree);
-/// The tracked test file that a key of a skip list names; empty if there is none.
-std::string file_of_skip_list_key(SourceTree& tree, Node key);
+/// The test file that a key of a skip list names.
+std::string file_of_skip_list_key(Node key);
 
 // The readers behind markers_in.
 void read_attached_markers(const SourceFile& file, std::vector<Marker>& markers);

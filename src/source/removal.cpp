@@ -1,5 +1,7 @@
 #include <re2/re2.h>
 
+#include <set>
+
 #include "source/edit.hpp"
 
 namespace nightfix {
@@ -57,7 +59,9 @@ bool owns_comment(Node node, Node next_kept, const std::string& comment, std::st
 
 class Remover {
  public:
-  explicit Remover(std::vector<Node> nodes) : nodes_(std::move(nodes)) {}
+  explicit Remover(const std::vector<Node>& nodes) {
+    std::ranges::for_each(nodes, [&](Node node) { doom(node); });
+  }
 
   std::vector<Edit> edits() {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows
@@ -67,11 +71,20 @@ class Remover {
   }
 
  private:
+  using Place = std::pair<std::size_t, const char*>;
+  static Place place_of(Node node) { return {node.begin(), node.kind().data()}; }
+
+  void doom(Node node) {
+    if (doomed_.insert(place_of(node)).second) {
+      nodes_.push_back(node);
+    }
+  }
+
   void remove(Node node) {
     const Node parent = node.parent();
     if (parent.is("parenthesized_expression") || parent.is("keyword_argument") || parent.is("pair") ||
         parent.is("expression_statement") || parent.is("assignment")) {
-      add_once(nodes_, parent);
+      doom(parent);
       return;
     }
     Node previous;
@@ -79,7 +92,7 @@ class Remover {
     Node last_of_run = node;
     std::size_t kept = 0;
     for (const Node sibling : siblings_of(node)) {
-      if (!has(nodes_, sibling)) {
+      if (!doomed_.contains(place_of(sibling))) {
         ++kept;
         previous = sibling.begin() < node.begin() ? sibling : previous;
         next = !next && sibling.begin() > node.begin() ? sibling : next;
@@ -104,11 +117,11 @@ class Remover {
     const bool only_adds =
         call.parent().is("expression_statement") && has(Strings{"add", "update", "append", "extend"}, last_name(call));
     if (container.kind().starts_with("import_") || parent.is("keyword_argument")) {
-      add_once(nodes_, container);
+      doom(container);
     } else if (only_adds || (call.parent().is("decorator") && !container.is("argument_list"))) {
-      add_once(nodes_, call.parent());
+      doom(call.parent());
     } else if (container.is("block") && parent.is("if_statement") && !parent.field("alternative")) {
-      add_once(nodes_, parent);
+      doom(parent);
     } else if (container.is("block")) {
       replace(container, "pass");
     } else if (container.is("set") && last_name(call) == "union" && arguments_of(call).size() == 1) {
@@ -178,11 +191,12 @@ class Remover {
   void replace(Node node, const std::string& text) { add_once(edits_, {node.begin(), node.end(), text}); }
 
   std::vector<Node> nodes_;
+  std::set<Place> doomed_;
   std::vector<Edit> edits_;
 };
 
 }  // namespace
 
-std::vector<Edit> removal_edits(std::vector<Node> nodes) { return Remover(std::move(nodes)).edits(); }
+std::vector<Edit> removal_edits(const std::vector<Node>& nodes) { return Remover(nodes).edits(); }
 
 }  // namespace nightfix

@@ -44,7 +44,22 @@ void Rewrite::decorate(Node definition, const std::string& decorator) {
 
 void Rewrite::import(const SourceFile& file, const NeededImport& needed) { add_once(edits_of(file).imports, needed); }
 
+bool Rewrite::collides_with(const Rewrite& other) const {
+  for (const auto& [path, theirs] : other.files_) {
+    const auto ours = files_.find(path);
+    for (const Edit& part : theirs.edits) {
+      if (ours != files_.end() && std::ranges::any_of(ours->second.edits, [&](const Edit& own) {
+            return own.begin < part.end && part.begin < own.end && own != part;
+          })) {
+        return true;
+      }
+    }
+  }
+  return std::ranges::find_first_of(claimed_, other.claimed_) != claimed_.end();
+}
+
 void Rewrite::merge(const Rewrite& other) {
+  std::ranges::copy(other.claimed_, std::back_inserter(claimed_));
   for (const auto& [path, theirs] : other.files_) {
     const SourceFile& file = *theirs.file;
     std::ranges::for_each(theirs.edits, [&](const Edit& part) { edit(file, part); });

@@ -32,6 +32,11 @@ class Rewrite {
   /// Does nothing if the file binds the name already.
   void import(const SourceFile& file, const NeededImport& needed);
 
+  /// Says that the edits count on no other adding to the node, as when they give it a key that it lacks.
+  void claim(Node node) { claimed_.push_back(node); }
+  /// Whether the two cannot be made at once.
+  bool collides_with(const Rewrite& other) const;
+
   bool empty() const { return files_.empty(); }
   void merge(const Rewrite& other);
   Strings paths() const;
@@ -49,6 +54,7 @@ class Rewrite {
   FileEdits& edits_of(const SourceFile& file);
 
   std::map<std::string, FileEdits> files_;
+  std::vector<Node> claimed_;
 };
 
 /// The edits to a Python file's imports that go with `edits`. `dropped` are imported names to take out in any case.

@@ -114,9 +114,9 @@ void read_table(Node target, Node contents, bool is_one_entry, std::vector<Marke
   }
 }
 
-void read_skip_list(SourceTree& tree, const SourceFile& file, std::vector<Marker>& markers) {
+void read_skip_list(const SourceFile& file, std::vector<Marker>& markers) {
   for (const Node pair : file.root().find_all("pair")) {
-    const std::string test_file = file_of_skip_list_key(tree, pair.field("key"));
+    const std::string test_file = file_of_skip_list_key(pair.field("key"));
     for (const Node entry : elements_of(pair.field("value"))) {
       if (const auto part = string_value(entry); part && !part->empty()) {
         markers.push_back({.form = MarkerForm::skip_list,
@@ -170,19 +170,17 @@ std::pair<std::string, std::string> op_and_dtype_of_key(Node key) {
   return {op_in_test_name(join(names, "_"), ""), dtype};
 }
 
-std::string file_of_skip_list_key(SourceTree& tree, Node key) {
+std::string file_of_skip_list_key(Node key) {
   const std::vector<Node> contents = key.find_all("string_content");
   const std::string name = contents.empty() ? "" : contents.back().str();
-  // A key that opens with a variable is under PyTorch's test folder.
-  const std::string path = string_value(key)
-                               ? (fs::path(key.file().path()).parent_path() / name).lexically_normal().string()
-                               : "test" + name;
-  return tree.is_tracked(path) ? path : "";
+  // A key that opens with a variable, or that leads out of the checkout, is under PyTorch's test folder.
+  const std::string path = (fs::path(key.file().path()).parent_path() / name).lexically_normal();
+  return string_value(key) ? path.substr(std::min(path.find_first_not_of("./"), path.size())) : "test" + name;
 }
 
 void read_table_markers(SourceTree& tree, const SourceFile& file, std::vector<Marker>& markers) {
   if (spelled("skip_list_file", file.path())) {
-    read_skip_list(tree, file, markers);
+    read_skip_list(file, markers);
     return;
   }
   const PythonModule& module = tree.module(file);

@@ -5,6 +5,23 @@
 #include "diagnose/signatures.hpp"
 
 namespace nightfix {
+namespace {
+
+/// The candidates that are the best for their tests and edit files of their own. The others wait for the next round.
+std::vector<Candidate> independent_best(std::vector<Candidate> ranked) {
+  std::set<TestId> tests;
+  std::set<std::string> paths;
+  std::erase_if(ranked, [&](const Candidate& candidate) {
+    const Strings own = paths_of(candidate.patch);
+    const std::size_t if_all_are_new = tests.size() + paths.size() + candidate.tests.size() + own.size();
+    tests.insert(candidate.tests.begin(), candidate.tests.end());
+    paths.insert(own.begin(), own.end());
+    return tests.size() + paths.size() < if_all_are_new;
+  });
+  return ranked;
+}
+
+}  // namespace
 
 Proposal propose_for(const Checkout& checkout, const std::vector<FailedTest>& reported,
                      const std::string& skip_reason) {
@@ -27,14 +44,12 @@ Proposal propose_for(const Checkout& checkout, const std::vector<FailedTest>& re
   for (const auto& entry : groups) {
     Group open = entry.second;
     for (std::size_t mended = 1; mended > 0 && !open.failures.empty();) {
-      std::vector<Candidate> candidates = propose({open, tree, {}, skip_reason, false});
-      if (candidates.empty()) {
-        break;
+      for (Candidate& best : independent_best(propose({open, tree, {}, skip_reason, false}))) {
+        tree.assume(best.patch);
+        proposal.patch = combined(std::move(proposal.patch), best.patch);
+        covered.insert(best.tests.begin(), best.tests.end());
+        proposal.candidates.push_back(std::move(best));
       }
-      const Candidate& best = proposal.candidates.emplace_back(std::move(candidates.front()));
-      tree.assume(best.patch);
-      proposal.patch = combined(proposal.patch, best.patch);
-      covered.insert(best.tests.begin(), best.tests.end());
       mended = std::erase_if(open.failures, [&](const FailedTest& failure) { return covered.contains(failure.test); });
     }
     for (const FailedTest& failure : open.failures) {

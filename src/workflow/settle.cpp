@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "fix/float64_error.hpp"
 #include "util/progress.hpp"
 #include "verify/commit.hpp"
 
@@ -76,7 +77,10 @@ std::vector<Reproduction> targets_of(const Run& run, const std::vector<TestId>& 
 }
 
 void settle(Run& run, const VerifiedPatch& patch) {
-  const Candidate& candidate = patch.candidate();
+  Candidate candidate = patch.candidate();
+  if (candidate.recipe == kSmallestTolerance) {
+    candidate.solution += errors_against_float64(run.session.runner, run.build(), candidate.tests);
+  }
   const std::size_t index = cause_for_exactly(run, patch.results());
   CauseRecord& cause = run.record.causes[index];
   if (candidate.category != Category::undecided && candidate.category != cause.category &&

@@ -13,25 +13,6 @@
 namespace nightfix {
 namespace {
 
-std::vector<SweptMarker> survey(const Checkout& checkout, const Strings& files, bool with_removals) {
-  SourceTree tree(checkout);
-  std::vector<SweptMarker> markers;
-  for (const Marker* marker : markers_to_sweep(tree, files)) {
-    const std::string& path = marker->node.file().path();
-    SweptMarker swept{path, marker->node.first_line(), marker->effect, quoted_code(marker->node), identity_of(*marker)};
-    const auto lifted = lift(*marker, {device_swept(tree, path)});
-    swept.reason = lifted ? reason_to_leave(tree, *marker) : lifted.error();
-    swept.outcome = !lifted                ? SweepOutcome::refused
-                    : swept.reason.empty() ? SweepOutcome::to_try
-                                           : SweepOutcome::left_alone;
-    if (lifted && with_removals) {
-      swept.removal = lifted->rewrite.patch();
-    }
-    markers.push_back(std::move(swept));
-  }
-  return markers;
-}
-
 /// One marker on its way through the gates.
 struct Trial {
   SweptMarker& marker;
@@ -245,11 +226,28 @@ Strings files_to_sweep(const Checkout& checkout, const Strings& paths, const fs:
   return {files.begin(), files.end()};
 }
 
-Sweep plan_sweep(const Checkout& checkout, const Strings& files) { return {survey(checkout, files, true)}; }
+Sweep plan_sweep(const Checkout& checkout, const Strings& files, bool with_removals) {
+  SourceTree tree(checkout);
+  std::vector<SweptMarker> markers;
+  for (const Marker* marker : markers_to_sweep(tree, files)) {
+    const std::string& path = marker->node.file().path();
+    SweptMarker swept{path, marker->node.first_line(), marker->effect, quoted_code(marker->node), identity_of(*marker)};
+    const auto lifted = lift(*marker, {device_swept(tree, path)});
+    swept.reason = lifted ? reason_to_leave(tree, *marker) : lifted.error();
+    swept.outcome = !lifted                ? SweepOutcome::refused
+                    : swept.reason.empty() ? SweepOutcome::to_try
+                                           : SweepOutcome::left_alone;
+    if (lifted && with_removals) {
+      swept.removal = unified_diff(lifted->rewrite.patch());
+    }
+    markers.push_back(std::move(swept));
+  }
+  return {markers};
+}
 
 Sweep sweep(Session& session, const Strings& files, int runs) {
   require_clean(session.checkout);
-  Sweep result{survey(session.checkout, files, false)};
+  Sweep result = plan_sweep(session.checkout, files, false);
   if (std::ranges::find(result.markers, SweepOutcome::to_try, &SweptMarker::outcome) != result.markers.end()) {
     require_ready(session.checkout);
     result.run = Sweeper(session, runs).sweep(result.markers);

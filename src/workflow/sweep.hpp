@@ -19,7 +19,7 @@ struct SweptMarker {
   std::string identity;
   SweepOutcome outcome = SweepOutcome::to_try;
   std::string reason{};
-  Patch removal{};  ///< Only in a plan. Empty if it has none.
+  std::string removal{};  ///< A diff, if the plan was asked for them and there is one.
   std::string commit{};
 };
 
@@ -30,8 +30,8 @@ struct Sweep {
 
 /// The tracked Python files at or below those paths, which are relative to `folder` or to the checkout's root.
 Strings files_to_sweep(const Checkout& checkout, const Strings& paths, const fs::path& folder);
-/// The markers, each with the edit that would lift it. Runs and changes nothing.
-Sweep plan_sweep(const Checkout& checkout, const Strings& files);
+/// The markers, and what a sweep would try. Runs and changes nothing.
+Sweep plan_sweep(const Checkout& checkout, const Strings& files, bool with_removals);
 /// Lifts each marker, runs what it hid `runs` times, and commits the removals that hold, on a fix branch.
 Sweep sweep(Session& session, const Strings& files, int runs);
 

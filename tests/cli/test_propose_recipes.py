@@ -312,3 +312,33 @@ def test_a_missing_operator_is_offered_for_the_fallback_list(project, operator, 
     as_ops(project, {"src/XPUFallback.cpp": listed})
     error = f"NotImplementedError: The operator 'aten::{operator}' is not currently implemented for the XPU device."
     assert Proposal(project, {PLAIN: error}).changed == now
+
+
+def test_two_edits_that_each_need_a_new_argument_share_it(project):
+    as_pytorch(project, {FILE: device_tests(OP_DEF, top='op_db = [OpInfo("exp")]\n')})
+    errors = {OP_TEST.replace("float32", dtype): mismatch(2e-5, 1e-5) for dtype in ("float32", "complex64")}
+    added = Proposal(project, errors).added
+    assert (added.count("decorators="), added.count("DecorateInfo(")) == (1, 2)
+
+
+def test_a_skip_list_takes_a_test_of_pytorch_once(project):
+    as_ops(
+        project, {"test/xpu/skip_list_common.py": 'skip_dict = {\n    f"{PYTORCH_TEST_DIR}/test_foo.py": None,\n}\n'}
+    )
+    assert '"test_a_xpu",' in Proposal(project, {PLAIN: "E"}, "--skip", "No such feature").added
+    assert Proposal(project, {PLAIN: "E"}, "--skip", "No such feature").changed == []
+
+
+@pytest.mark.parametrize(("name", "kind"), [("get_arch_list", "fix"), ("list_gpu_processes", "skip")])
+def test_the_checkouts_xpu_module_tells_what_xpu_lacks(project, name, kind):
+    as_pytorch(
+        project, {FILE: plain_test(f"torch.cuda.{name}()"), "torch/xpu/__init__.py": "def get_arch_list(): pass\n"}
+    )
+    assert Proposal(project, {PLAIN: NO_CUDA}).kinds == [kind]
+
+
+def test_a_variable_that_names_cuda_becomes_the_accelerator(project):
+    as_pytorch(
+        project, {FILE: device_tests("def test_a(self, device): torch.ones(1, device=GPU)", top='GPU = "cuda"\n')}
+    )
+    assert Proposal(project, {PLAIN: NO_CUDA}).added.startswith("GPU = acc.type if")

@@ -30,10 +30,19 @@ def test_edits_to_tests(make_lab, nightfix):
     assert '("neg", "test_zero")' in (lab.repo / OPS / "test/xpu/xpu_test_utils.py").read_text()
 
 
-def test_edits_to_kernels_are_only_offered(make_lab, nightfix):
-    lab = run_night(make_lab, nightfix, "missing_dtype", "wrong_for_new_dtype", "missing_operator", "unlisted_operator")
+def test_edits_that_are_only_offered(make_lab, nightfix):
+    lab = run_night(
+        make_lab,
+        nightfix,
+        "small_mismatch",
+        "missing_dtype",
+        "wrong_for_new_dtype",
+        "missing_operator",
+        "unlisted_operator",
+    )
     patches = "".join(path.read_text() for path in lab.repo.glob("agent_space/nightfix/**/*.patch"))
     assert "AT_DISPATCH_FLOATING_TYPES_AND(" in patches and '+      "erfinv",' in patches
+    assert "Against float64 on the CPU" in patches
     assert "erfc" not in patches and "neg_xpu" not in patches
 
 
@@ -43,7 +52,15 @@ def test_allow_xpu(make_lab, nightfix):
         "test/test_forgotten.py::TestForgottenXPU::test_ones_xpu",
         "test/test_cuda_only.py::TestCudaOnlyXPU::test_ones_xpu",
     ]
-    result = nightfix("run", "-", "--repo", lab.repo, "--json", stdin="\n".join(tests), status=1)
+    result = nightfix(
+        "run",
+        "-",
+        "--repo",
+        lab.repo,
+        "--json",
+        stdin="".join(f"ERROR {test} - not found\n" for test in tests),
+        status=1,
+    )
     assert {one["test"]: one["outcome"] for one in result.json["failures"]} == dict(
         zip(tests, ["fixed", "cannot-verify"], strict=True)
     )
