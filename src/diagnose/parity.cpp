@@ -10,6 +10,8 @@
 namespace nightfix {
 namespace {
 
+constexpr double kTwoStepSlack = 4;
+
 struct Element {
   explicit Element(const Json& encoded)
       : bits(encoded.at(0)), value(std::strtod(encoded.at(1).get_ref<const std::string&>().c_str(), nullptr)) {}
@@ -75,7 +77,10 @@ std::optional<Judgement> judge_element(const Json& run, bool bitwise, const std:
   }
   const double relative = run.at("tolerances").at(0);
   const double absolute = run.at("tolerances").at(1);
-  const bool is_close = std::isfinite(distance) && distance <= absolute + relative * std::abs(reference.value);
+  // A second step can cancel against the first one's result, and so magnify its rounding.
+  const bool has_two_steps = adds_to_the_result(run) || run.at("form") == "in place";
+  const double scale = has_two_steps ? kTwoStepSlack * (std::abs(reference.value) + 1) : std::abs(reference.value);
+  const bool is_close = std::isfinite(distance) && distance <= absolute + relative * scale;
   return Judgement{is_close && !bitwise ? Disparity::rounding : Disparity::value};
 }
 

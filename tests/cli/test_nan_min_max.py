@@ -55,39 +55,44 @@ def value_of(dtype, bits):
     return struct.unpack(f"<{code}", bits.to_bytes(struct.calcsize(code), "little"))[0]
 
 
-def check_forms(op, dtype, a, b, results):
+def expected_forms(op, dtype, a, b, results):
+    """The bits of each result of forms.cuh. Those that the compiler is free to choose are checked here and taken over."""
+
     def select(left, right):
         x, y = value_of(dtype, left), value_of(dtype, right)
         return left if (x > y if op == "max" else x < y) or math.isnan(x) else right
 
     if dtype == "int32":
-        assert results == [select(a, b)]
-        return
+        return [select(a, b)]
     zero, _, one = special_patterns(*FLOATS[dtype])[:3]
-    nan, plus_one, evaluations = results[3], value_of(dtype, results[6]), results[9]
-    both = [select(a, b), select(b, a), a, b]
-    scalars = [select(a, b), select(zero, b), select(a, zero), nan, select(a, nan), select(select(a, b), one)]
-    written = [select(select(a, b), b), select(a, b)]
-    broadcast = [*(select(lane, zero) for lane in (a, b, a, b)), *(select(zero, lane) for lane in (b, a, a, b))]
-    float4 = both if dtype == "float32" else []
-    assert results == [*scalars, results[6], *written, evaluations, *both, *broadcast, *float4]
+    nan, plus_one, evaluations = results[3], results[6], results[9]
     assert math.isnan(value_of(dtype, nan))
     assert value_of(dtype, evaluations) == 2
-    assert plus_one == pytest.approx(value_of(dtype, select(a, b)) + 1, rel=2 ** -FLOATS[dtype][1], nan_ok=True)
+    exact = value_of(dtype, select(a, b)) + 1
+    assert value_of(dtype, plus_one) == pytest.approx(exact, rel=2 ** -FLOATS[dtype][1], nan_ok=True)
+
+    scalars = [select(a, b), select(zero, b), select(a, zero), nan, select(a, nan), select(select(a, b), one), plus_one]
+    written = [select(select(a, b), b), select(a, b), evaluations]
+    lanes = [select(a, b), select(b, a), a, b]
+    broadcast = [*(select(lane, zero) for lane in (a, b, a, b)), *(select(zero, lane) for lane in (b, a, a, b))]
+    return [*scalars, *written, *lanes, *broadcast, *(lanes if dtype == "float32" else [])]
+
+
+NVCC = ["nvcc", "-O3", "--extended-lambda"]
+needs_cuda = pytest.mark.skipif(not shutil.which("nvcc") or not shutil.which("nvidia-smi"), reason="needs CUDA")
+# Built for a recent GPU, the float32 form with the constant 1 answers a NaN with this one.
+CANONICAL_NAN = {(op, "float32", 5, 0x7FFFFFFF) for op in ("min", "max")}
 
 
 @pytest.mark.parametrize(
-    "compiler",
+    ("compiler", "allowed"),
     [
-        ["g++", "-x", "c++", "-O1", "-Wall", "-Wextra", "-Werror"],
-        pytest.param(
-            ["nvcc", "-O3", "-arch=native", "--extended-lambda"],
-            marks=pytest.mark.skipif(not shutil.which("nvcc") or not shutil.which("nvidia-smi"), reason="needs CUDA"),
-        ),
+        pytest.param(["g++", "-x", "c++", "-O2", "-Wall", "-Wextra", "-Werror"], set(), id="host"),
+        pytest.param([*NVCC, "-arch=sm_75"], set(), id="nvcc", marks=needs_cuda),
+        pytest.param([*NVCC, "-arch=native"], CANONICAL_NAN, id="nvcc-native", marks=needs_cuda),
     ],
-    ids=["host", "nvcc"],
 )
-def test_every_rewritten_form_is_right_bit_for_bit(rewrite, tmp_path, compiler):
+def test_every_rewritten_form_is_right_bit_for_bit(rewrite, tmp_path, compiler, allowed):
     forms = (HERE / "forms.cuh").read_text()
     kernel = rewrite(forms + forms.replace("max", "min"), operators=("maximum", "minimum"))
     assert "*out = max(a, b);" in kernel and "*out = min(a, b);" in kernel
@@ -98,10 +103,15 @@ def test_every_rewritten_form_is_right_bit_for_bit(rewrite, tmp_path, compiler):
     stdin = "".join(f"{len(each)} {' '.join(map(hex, each))}\n" for each in patterns)
     lines = subprocess.run([program], input=stdin, capture_output=True, text=True, check=True).stdout.splitlines()
     assert len(lines) == sum(len(each) ** 2 for each in patterns)
+    wrong = set()
     for line in lines:
         op, dtype, *words = line.split()
         a, b, *results = (int(word, 16) for word in words)
-        check_forms(op, dtype, a, b, results)
+        for form, (found, expected) in enumerate(zip(results, expected_forms(op, dtype, a, b, results), strict=True)):
+            if found != expected:
+                assert math.isnan(value_of(dtype, expected)), line
+                wrong.add((op, dtype, form, found))
+    assert sorted(wrong - allowed) == []
 
 
 def kernel_returning(expression, op="maximum", top=""):
