@@ -1,5 +1,6 @@
 """Makes a lab, and lets a test work in it as a person would."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -108,6 +109,6 @@ def _clone_pytorch(origin: Path, checkout: Path, base: Base) -> None:
 def _copy_or_share(source: str, target: str) -> None:
     # Python replaces a bytecode file and never writes into it, so labs can share one.
     if source.endswith(".pyc"):
-        os.symlink(source, target)
-    else:
-        shutil.copy2(source, target)
+        with contextlib.suppress(OSError):
+            return os.link(source, target)
+    shutil.copy2(source, target)
