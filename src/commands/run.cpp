@@ -30,7 +30,7 @@ Reply perform_run(const Arguments& arguments) {
   if (report.job_kind == JobKind::none) {
     RunRecord record = record_of(report);
     record.state = RunState::finished;
-    if (!arguments.flag("dry-run")) {
+    if (!arguments.flag("dry-run") && !report.is_of_other_job) {
       remember_green_night(checkout, record, report.commit);
     }
     return {run_json(record), run_text(record)};

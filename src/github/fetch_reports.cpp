@@ -42,7 +42,7 @@ class RunFetcher {
     findings_.date.offer(date_in(field_of(run, "created_at")), Directness::labelled);
     const Json subject = address_.job.empty() ? run : github_.get(actions_ + "/jobs/" + address_.job);
     if (field_of(subject, "conclusion") == "success") {
-      note_success();
+      note_success(field_of(subject, "name"));
       return;
     }
     Json jobs = Json::array({subject});
@@ -84,12 +84,12 @@ class RunFetcher {
     }
   }
 
-  void note_success() {
+  void note_success(const std::string& name) {
     if (findings_.says_failed && !findings_.knows_cause()) {
       findings_.warnings.push_back("Run " + address_.run + " has been rerun since, and passed.");
       findings_.take_back_failure();
     }
-    findings_.says_passed = true;
+    findings_.add_passed_job(name);
   }
 
   /// For a run, a job or a step.

@@ -31,7 +31,7 @@ void GitBoxReader::close() {
     return;
   }
   if (gist_of((*opening)[2]) == Gist::passing) {
-    findings_.says_passed = true;
+    findings_.add_passed_job((*opening)[1]);
   } else {
     const bool was_stopped = kind_of_job((*opening)[2]) == JobKind::infra;
     findings_.add_failed_job((*opening)[was_stopped ? 2 : 1], Directness::header);

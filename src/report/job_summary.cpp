@@ -27,7 +27,7 @@ void read_title(const ReportLine& line, ReportFindings& findings) {
   if (const auto subject = kGitHubSubject.find(line.text)) {
     findings.commit_of(line.text.substr(0, line.text.find(']'))).offer((*subject)[3], Directness::header);
     if ((*subject)[1] == "succeeded") {
-      note_success(findings);
+      findings.add_passed_job((*subject)[2]);
     } else {
       findings.add_failed_job((*subject)[(*subject)[1] == "failed" ? 2 : 1], Directness::header);
       findings.add_evidence({.line = quoted_line(line.number, line.text), .score = 20});

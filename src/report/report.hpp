@@ -37,6 +37,7 @@ struct Report {
   std::vector<FailedTest> tests;
   std::vector<Evidence> evidence;  ///< Most telling first.
   Strings warnings;
+  bool is_of_other_job = false;  ///< A green report of a lint or a build job, which says nothing of tests.
 };
 
 /// A user's own rule for a telling line.

@@ -58,6 +58,11 @@ void ReportFindings::add_failed_job(std::string_view name, Directness how) {
   }
 }
 
+void ReportFindings::add_passed_job(std::string_view name) {
+  says_passed = true;
+  other_job_passed = kind_of_job(name).value_or(JobKind::test) != JobKind::test;
+}
+
 BestValue& ReportFindings::commit_of(std::string_view repository) {
   return says("ops_repository_name", repository) ? ops_commit : commit;
 }
@@ -92,6 +97,7 @@ void ReportFindings::absorb(ReportFindings text) {
   stated_failures = std::max(stated_failures, text.stated_failures);
   says_failed = says_failed || text.says_failed;
   says_passed = says_passed || text.says_passed;
+  other_job_passed = other_job_passed || text.other_job_passed;
   for (const std::string& warning : text.warnings) {
     add_once(warnings, warning);
   }
@@ -139,6 +145,7 @@ std::optional<Report> ReportFindings::conclude() && {
     report.job_kind = JobKind::test;
   } else if (!is_red && says_passed) {
     report.job_kind = JobKind::none;
+    report.is_of_other_job = other_job_passed;
     // The commit that a green report calls good is the one that it is about.
     report.commit = report.commit.empty() ? std::exchange(report.last_good, "") : report.commit;
   } else if (has_evidence || stated_failures > 0 || !report.run_url.empty() ||

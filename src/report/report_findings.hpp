@@ -46,6 +46,7 @@ struct ReportFindings {
   bool says_failed = false;
   bool says_passed = false;
   bool step_has_failed = false;
+  bool other_job_passed = false;
   bool has_withdrawn = false;     ///< Some test is struck through or ticked off.
   std::vector<TestId> recovered;  ///< In the texts absorbed: failed and then passed, or struck out.
   Strings warnings;
@@ -59,6 +60,7 @@ struct ReportFindings {
   void add_evidence(ScoredLine scored);
   /// Notes a job that failed, by its name.
   void add_failed_job(std::string_view name, Directness how);
+  void add_passed_job(std::string_view name);
   /// For a report whose every failure has since been withdrawn.
   void take_back_failure();
   /// Adds a finished text. A pass in one text never undoes a failure in another.

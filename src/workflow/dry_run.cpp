@@ -5,10 +5,14 @@
 #include "checkout/workspace.hpp"
 #include "diagnose/triage.hpp"
 #include "util/error.hpp"
+#include "workflow/job.hpp"
 
 namespace nightfix {
 
 Strings planned_steps(const Checkout& checkout, const RunRecord& record) {
+  if (record.job_kind == JobKind::infra) {
+    return planned_job_steps(checkout, record);
+  }
   const Settings& settings = checkout.settings;
   Strings steps;
   try {
@@ -26,6 +30,10 @@ Strings planned_steps(const Checkout& checkout, const RunRecord& record) {
   }
   if (const auto file = checkout.env_file()) {
     steps.push_back(fmt::format("Source {}.", file->string()));
+  }
+  if (record.is_whole_job) {
+    std::ranges::copy(planned_job_steps(checkout, record), std::back_inserter(steps));
+    return steps;
   }
   if (!settings.build_command.empty()) {
     steps.push_back(fmt::format("Build with `{}`, unless the last build is of these sources.",

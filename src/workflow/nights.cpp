@@ -10,7 +10,7 @@ void consult_earlier_nights(Run& run) {
   RunRecord& record = run.record;
   std::vector<RunRecord> nights = recent_records(run.session.journal);
   std::erase_if(nights, [&](const RunRecord& night) {
-    return night.id == record.id || night.date > record.date || night.commit == record.commit;
+    return night.id == record.id || night.is_whole_job || night.date > record.date || night.commit == record.commit;
   });
   std::ranges::stable_sort(nights, std::greater(), &RunRecord::date);
   for (FailureRecord& failure : record.failures) {

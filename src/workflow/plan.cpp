@@ -6,13 +6,18 @@
 
 #include "checkout/remote.hpp"
 #include "util/progress.hpp"
+#include "workflow/job.hpp"
 #include "workflow/record_store.hpp"
 
 namespace nightfix {
 namespace {
 
 std::string wanted_revision(const Checkout& checkout, const Report& report, const RunOptions& options) {
-  for (const std::string& revision : {options.at, report.commit, checkout.trunk()}) {
+  // A job of torch-xpu-ops itself names only that repository's commit, and is mended in a checkout of it.
+  const bool is_of_ops =
+      report.tests.empty() && (checkout.settings.nested_pin.empty() || report.job_kind == JobKind::lint);
+  for (const std::string& revision :
+       {options.at, report.commit, is_of_ops ? report.ops_commit : "", checkout.trunk()}) {
     if (!revision.empty()) {
       return revision;
     }
@@ -95,6 +100,10 @@ RunRecord record_of(const Report& report) {
   record.warnings = report.warnings;
   for (const FailedTest& failed : report.tests) {
     record.failures.push_back({.reported = failed});
+  }
+  record.is_whole_job = report.tests.empty() && report.job_kind != JobKind::none;
+  if (record.is_whole_job) {
+    record.failures.push_back(job_failure(report));
   }
   return record;
 }

@@ -93,6 +93,7 @@ struct RunRecord {
   std::string started;
   std::string run_url;
   std::optional<JobKind> job_kind;
+  bool is_whole_job = false;  ///< The report names no test, and the one failure stands for the job.
   std::vector<Evidence> evidence;
   Strings warnings;
 

@@ -6,6 +6,7 @@
 #include "util/progress.hpp"
 #include "workflow/diagnose_step.hpp"
 #include "workflow/hand_over.hpp"
+#include "workflow/job.hpp"
 #include "workflow/mend.hpp"
 #include "workflow/nights.hpp"
 #include "workflow/record_store.hpp"
@@ -22,12 +23,22 @@ void fix_failing_tests(Run& run) {
   hand_over(run, groups);
 }
 
+/// A job that may have failed in lint needs no build.
+void require_fit(const Checkout& checkout, std::optional<JobKind> kind) {
+  require_clean(checkout);
+  if (kind.value_or(JobKind::lint) != JobKind::lint) {
+    require_ready(checkout);
+  }
+}
+
 RunRecord carry_out(Session& session, RunRecord record) {
   Run run(session, std::move(record));
   run.reopen();
   run.save();
   make_current(session.journal, run.record);
-  fix_failing_tests(run);
+  if (!run.record.is_whole_job || reproduce_job(run)) {
+    fix_failing_tests(run);
+  }
   run.finish();
   return run.record;
 }
@@ -53,11 +64,10 @@ void return_to(Workspace& workspace, const Git& repository, const Position& orig
 }  // namespace
 
 RunRecord run_report(Session& session, const Report& report, const RunOptions& options) {
-  if (report.tests.empty()) {
-    throw Error("the report names no failing test", "Give the job's log as well.");
+  if (report.job_kind == JobKind::infra) {
+    return advise_rerun(record_of(report));
   }
-  require_clean(session.checkout);
-  require_ready(session.checkout);
+  require_fit(session.checkout, report.job_kind);
   return carry_out(session, plan_run(session, report, options));
 }
 
@@ -70,8 +80,7 @@ RunRecord resume_run(Session& session) {
   if (record->state == RunState::finished) {
     return *record;
   }
-  require_clean(session.checkout);
-  require_ready(session.checkout);
+  require_fit(session.checkout, record->job_kind);
   return carry_out(session, std::move(*record));
 }
 
