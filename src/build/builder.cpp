@@ -28,6 +28,18 @@ void sync_submodules(const Git& repository) {
   }
 }
 
+/// Whether HEAD came from that commit by commits alone, with no checkout, pull or rebase.
+bool has_only_committed_since(const Git& repository, const std::string& commit) {
+  if (repository.head() == commit) {
+    return true;
+  }
+  const Strings moves = lines_of(repository.attempt({"reflog", "-100", "--format=%H %gs"}).out);
+  const auto last_seen = std::ranges::find_if(moves, [&](const std::string& move) { return move.starts_with(commit); });
+  return last_seen != moves.end() && std::all_of(moves.begin(), last_seen, [&](const std::string& move) {
+           return move.substr(commit.size()).starts_with(" commit");
+         });
+}
+
 /// Build tools go by modification times, which `mv` and `cp -p` leave old.
 void touch_changed_files(const Checkout& checkout, const Strings& paths) {
   std::error_code deleted_since;
@@ -82,7 +94,7 @@ FreshBuild Builder::ensure_fresh(const std::string& nested_commit) {
     save_stamp();
   }
   std::string id = stamp_ ? stamp_->id : "";
-  Environment environment = caches_.prepare(checkout_, build_environment(), id + sources.digest());
+  Environment environment = caches_.prepare(checkout_, build_environment(), id, sources);
   return {checkout_, std::move(environment), std::move(id), std::move(sources)};
 }
 
@@ -112,8 +124,7 @@ std::string Builder::reason_to_build(const Snapshot& sources) const {
       stamp_->recipe != describe_recipe(checkout_)) {
     return "the environment or the toolchain changed";
   }
-  if (stamp_->head != checkout_.git.head() && stamp_->sources.tree != sources.tree &&
-      stamp_->sources.others == sources.others) {
+  if (stamp_->sources.tree != sources.tree && !has_only_committed_since(checkout_.git, stamp_->head)) {
     return "another commit is checked out";
   }
   for (const std::string& path : paths_changed(checkout_, stamp_->sources, sources).value_or(Strings{"the sources"})) {

@@ -8,23 +8,23 @@ namespace {
 constexpr const char* kCacheFolderFact = "cache-folder";
 
 /// Python trusts bytecode whose source has the same size and the same whole second. So bytecode is suspect if its
-/// source was written within a moment after it, or has uncommitted edits, whose times a tool may have set back.
-void remove_suspect_bytecode(const Git& repository) {
-  const Strings modified = repository.modified_files();
+/// source was written within a moment after it, or was edited, as a tool may have set its time back.
+void remove_suspect_bytecode(const fs::path& root, const Strings& paths, const Strings& edited) {
+  const std::set<std::string> modified(edited.begin(), edited.end());
   std::set<fs::path> folders;
-  for (const std::string& path : repository.tracked_files()) {
+  for (const std::string& path : paths) {
     if (path.ends_with(".py")) {
       folders.insert(fs::path(path).parent_path());
     }
   }
   std::error_code absent;
   for (const fs::path& folder : folders) {
-    for (const auto& compiled : fs::directory_iterator(repository.root() / folder / "__pycache__", absent)) {
+    for (const auto& compiled : fs::directory_iterator(root / folder / "__pycache__", absent)) {
       const std::string name = compiled.path().filename();
       const fs::path source = folder / (name.substr(0, name.find('.')) + ".py");
-      const auto source_time = fs::last_write_time(repository.root() / source, absent);
+      const auto source_time = fs::last_write_time(root / source, absent);
       const auto compiled_time = compiled.last_write_time(absent);
-      if (has(modified, source.string()) ||
+      if (modified.contains(source) ||
           (compiled_time <= source_time && source_time < compiled_time + std::chrono::seconds(2))) {
         fs::remove(compiled.path(), absent);
       }
@@ -34,7 +34,8 @@ void remove_suspect_bytecode(const Git& repository) {
 
 }  // namespace
 
-Environment PrivateCaches::prepare(const Checkout& checkout, Environment environment, const std::string& sources) {
+Environment PrivateCaches::prepare(const Checkout& checkout, Environment environment, const std::string& build_id,
+                                   const Snapshot& sources) {
   std::error_code ignored;
   if (!folder_) {
     if (const Json left_by_a_kill = journal_.recall(kCacheFolderFact);
@@ -45,13 +46,18 @@ Environment PrivateCaches::prepare(const Checkout& checkout, Environment environ
     folder_.emplace(parent.empty() ? fs::temp_directory_path() : checkout.root() / parent);
     journal_.remember(kCacheFolderFact, {{"root", checkout.root().string()}, {"path", folder_->path().string()}});
   }
-  if (sources != sources_) {
+  if (sources != sources_ || build_id != build_id_) {
     for (const auto& entry : fs::directory_iterator(folder_->path())) {
       fs::remove_all(entry.path(), ignored);
     }
-    for (const auto& [repository, prefix] : checkout.repositories()) {
-      remove_suspect_bytecode(repository);
+    if (const auto changed = sources_ ? paths_changed(checkout, *sources_, sources) : std::nullopt) {
+      remove_suspect_bytecode(checkout.root(), *changed, *changed);
+    } else {
+      for (const auto& [repository, prefix] : checkout.repositories()) {
+        remove_suspect_bytecode(repository.root(), repository.tracked_files(), repository.modified_files());
+      }
     }
+    build_id_ = build_id;
     sources_ = sources;
   }
   for (const std::string& name : checkout.settings.test_unset) {

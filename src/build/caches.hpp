@@ -5,6 +5,7 @@
 
 #include "checkout/checkout.hpp"
 #include "checkout/journal.hpp"
+#include "checkout/snapshot.hpp"
 
 namespace nightfix {
 
@@ -13,14 +14,16 @@ class PrivateCaches {
  public:
   explicit PrivateCaches(Journal& journal) : journal_(journal) {}
 
-  /// The environment for tests. Its temporary and cache folders are private, and emptied whenever `sources`
-  /// changes; stale bytecode is removed then too.
-  Environment prepare(const Checkout& checkout, Environment environment, const std::string& sources);
+  /// The environment for tests. Its temporary and cache folders are private, and emptied whenever the build or the
+  /// sources change; stale bytecode is removed then too.
+  Environment prepare(const Checkout& checkout, Environment environment, const std::string& build_id,
+                      const Snapshot& sources);
 
  private:
   Journal& journal_;
   std::optional<TempDir> folder_;
-  std::string sources_;
+  std::string build_id_;
+  std::optional<Snapshot> sources_;
 };
 
 }  // namespace nightfix

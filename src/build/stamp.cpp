@@ -1,7 +1,6 @@
 #include "build/stamp.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include "build/headers.hpp"
 
@@ -12,12 +11,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BuildStamp, is_complete, id, hea
                                                 unbuilt_changes)
 
 namespace {
-
-std::timespec changed_at(const fs::path& file) {
-  struct stat status {};
-  ::lstat(file.c_str(), &status);
-  return status.st_ctim;
-}
 
 /// Files that tests, linters and editors also write, and that say nothing about the build.
 bool is_bystander(const Checkout& checkout, const std::string& path) {
@@ -102,17 +95,10 @@ bool is_debug_build(const Checkout& checkout) {
                                                is_set("CMAKE_BUILD_TYPE", {"debug", "relwithdebinfo"}));
 }
 
-std::timespec file_clock_now(const fs::path& folder) {
-  write_file(folder / "clock", "");
-  return changed_at(folder / "clock");
-}
-
-void record_outputs(const Checkout& checkout, const std::timespec& start, BuildStamp& stamp) {
+void record_outputs(const Checkout& checkout, ChangeTime start, BuildStamp& stamp) {
   std::map<std::string, std::string> outputs;
   for (const fs::path& file : possible_outputs(checkout)) {
-    const std::timespec changed = changed_at(file);
-    if (std::tie(changed.tv_sec, changed.tv_nsec) >= std::tie(start.tv_sec, start.tv_nsec) ||
-        stamp.outputs.contains(file)) {
+    if (change_time(file) >= start || stamp.outputs.contains(file)) {
       outputs[file] = file_identity(file);
     }
   }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <ctime>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "checkout/snapshot.hpp"
+#include "util/file_watch.hpp"
 #include "util/json.hpp"
 
 namespace nightfix {
@@ -34,10 +34,8 @@ std::string describe_recipe(const Checkout& checkout);
 /// Debug and RelWithDebInfo builds of torch-xpu-ops are too large to link as one library.
 bool is_debug_build(const Checkout& checkout);
 
-/// The time by the clock that stamps files in `folder`, which on a network drive is not this machine's.
-std::timespec file_clock_now(const fs::path& folder);
 /// Notes the untracked, ignored and installed files written since `start`, beside those of earlier builds.
-void record_outputs(const Checkout& checkout, const std::timespec& start, BuildStamp& stamp);
+void record_outputs(const Checkout& checkout, ChangeTime start, BuildStamp& stamp);
 /// The files that someone else's build or edit has replaced.
 Strings altered_outputs(const BuildStamp& stamp);
 /// Deletes those that are surely build output. They are newer than their sources, so a build would keep them.

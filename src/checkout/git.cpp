@@ -104,6 +104,8 @@ void Git::with_paths(Strings arguments, const Strings& paths) const {
   }
 }
 
-fs::path Git::directory() const { return line({"rev-parse", "--absolute-git-dir"}); }
+fs::path Git::directory() const {
+  return fs::is_directory(root_ / ".git") ? root_ / ".git" : fs::path(line({"rev-parse", "--absolute-git-dir"}));
+}
 
 }  // namespace nightfix

@@ -1,6 +1,9 @@
 #include "checkout/snapshot.hpp"
 
+#include <set>
+
 #include "util/error.hpp"
+#include "util/file_watch.hpp"
 
 namespace nightfix {
 namespace {
@@ -35,6 +38,51 @@ std::string submodule_edits(const Git& repository) {
       {"submodule", "foreach", "--quiet", "--recursive", "git --no-optional-locks diff-index -p HEAD"});
 }
 
+/// One repository's part of a snapshot, and what shows that it still holds.
+struct RepositorySources {
+  std::string tree;
+  std::map<std::string, std::string> others;
+  FileWatch watch;
+};
+
+RepositorySources read_sources(const Git& repository, ChangeTime started) {
+  RepositorySources sources{working_tree(repository), {}, {}};
+  const std::string root = repository.root();
+  Strings watched{root, repository.directory() / "index"};
+  std::set<std::string, std::less<>> folders;
+  const auto note = [&](const std::string& listed) {
+    // The tag is "?" for an untracked file, and not "H" for a tracked one whose edits git was told to overlook.
+    const std::string path = listed.substr(2);
+    const bool is_outside_tree = listed[0] == '?' ? is_source_file(path) : listed[0] != 'H';
+    if (is_outside_tree) {
+      sources.others[path] = digest(read_file_if_present(root + "/" + path).value_or(""));
+    }
+    if (is_outside_tree || listed[0] != '?') {
+      watched.push_back(root + "/" + path);
+    }
+    for (auto end = path.rfind('/');
+         end != std::string::npos && !folders.contains(std::string_view(path).substr(0, end));
+         end = path.rfind('/', end - 1)) {
+      watched.push_back(root + "/" + *folders.insert(path.substr(0, end)).first);
+    }
+  };
+  std::ranges::for_each(split(repository.output({"ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard",
+                                                 "--exclude=/agent_space"}),
+                              '\0'),
+                        note);
+  if (fs::exists(repository.root() / ".gitmodules")) {
+    sources.others[".gitmodules"] = digest(submodule_edits(repository));
+    for (const std::string& path : split(repository.output({"ls-files", "-z", "--recurse-submodules"}), '\0')) {
+      note("H " + path);
+    }
+    for (const std::string& directory : lines_of(repository.output({"submodule", "foreach", "--quiet", "--recursive", "git rev-parse --absolute-git-dir"}))) {
+      watched.push_back(directory);
+    }
+  }
+  sources.watch = FileWatch(watched, started);
+  return sources;
+}
+
 }  // namespace
 
 bool is_source_file(const std::string& path) {
@@ -53,17 +101,18 @@ std::string Snapshot::digest() const {
 }
 
 Snapshot take_snapshot(const Checkout& checkout) {
+  // A run asks dozens of times, and mostly nothing has changed.
+  static std::map<fs::path, RepositorySources> last_read;
   Snapshot snapshot;
   for (const auto& [repository, prefix] : checkout.repositories()) {
-    (prefix.empty() ? snapshot.tree : snapshot.nested_tree) = working_tree(repository);
-    for (const std::string& path : repository.untracked_files()) {
-      if (is_source_file(path) && !path.starts_with("agent_space/")) {
-        snapshot.others[prefix + path] = digest(read_file_if_present(repository.root() / path).value_or(""));
-      }
+    RepositorySources& sources = last_read[repository.root()];
+    if (!sources.watch.is_unchanged()) {
+      sources = read_sources(repository, file_clock_now(checkout.state_dir()));
     }
-  }
-  if (fs::exists(checkout.root() / ".gitmodules")) {
-    snapshot.others[".gitmodules"] = digest(submodule_edits(checkout.git));
+    (prefix.empty() ? snapshot.tree : snapshot.nested_tree) = sources.tree;
+    for (const auto& [path, bytes] : sources.others) {
+      snapshot.others[prefix + path] = bytes;
+    }
   }
   return snapshot;
 }

@@ -1,6 +1,7 @@
 #include "workflow/reproduce_step.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <set>
 
@@ -32,6 +33,14 @@ std::vector<FailedTest> take_runnable(Run& run, std::map<TestId, std::optional<V
   return runnable;
 }
 
+/// A job that names its tests fails when one is not generated. That can be mended, and here it has happened again.
+bool is_missing_as_reported(const Reproduction& reproduction) {
+  static const RE2 kMissingTest(
+      R"((?i)^(ERROR: )?not found|no tests ran|module '__main__' has no attribute|_FailedTest)");
+  return reproduction.result.verdict == Verdict::not_found && reproduction.result.doubt.empty() &&
+         RE2::PartialMatch(reproduction.reported.error, kMissingTest);
+}
+
 FailureRecord record_reproduction(Run& run, const Reproduction& reproduction, std::optional<Verdict> earlier) {
   FailureRecord failure{
       .reported = reproduction.reported, .before = reproduction.result.verdict, .note = reproduction.note};
@@ -40,7 +49,9 @@ FailureRecord record_reproduction(Run& run, const Reproduction& reproduction, st
     failure.local_error = reproduction.result.error;
     failure.local_traceback = reproduction.result.traceback;
   }
-  if (reproduction.finding == Finding::cannot_verify) {
+  if (is_missing_as_reported(reproduction)) {
+    failure.local_error = "not found";
+  } else if (reproduction.finding == Finding::cannot_verify) {
     failure.outcome = Outcome::cannot_verify;
   } else if (reproduction.finding == Finding::flaky || reproduction.finding == Finding::order_dependent) {
     failure.outcome = Outcome::flaky;

@@ -132,7 +132,8 @@ void Run::reopen() {
 void Run::finish() {
   std::set<std::optional<std::size_t>> in_use;
   for (FailureRecord& failure : record.failures) {
-    failure.outcome = failure.outcome.value_or(Outcome::unfixed);
+    failure.outcome =
+        failure.outcome.value_or(failure.before == Verdict::not_found ? Outcome::cannot_verify : Outcome::unfixed);
     in_use.insert(failure.cause);
   }
   keep_causes([&](std::size_t index) { return in_use.contains(index); });

@@ -31,7 +31,10 @@ def test_only_a_change_that_matters_causes_a_build(nightfix, tmp_path):
     assert builds_after(lambda: project.write({"test_calc.py": "", "notes.txt": ""})) == 0
     assert builds_after(lambda: project.git("commit", "-qam", "The same bytes")) == 0
     assert builds_after(lambda: project.git("checkout", "-q", "HEAD^")) == 1
+    assert builds_after(lambda: (project.commit("More", {"test_a.py": ""}), project.write({"test_a.py": "#"}))) == 0
     assert builds_after(lambda: project.write({"new.cpp": ""})) == 1
+    project.git("update-index", "--assume-unchanged", "calc.py")
+    assert builds_after(lambda: project.write({"calc.py": ""})) == 1
     assert builds_after(lambda: pinned.ops.write(GOOD_KERNEL)) == 1
     assert builds_after(lambda: (project.root / "build/kernel.py").unlink()) == 1
     assert build(nightfix, project, env={"CXXFLAGS": "-O1"}).json["builds"] == 1
@@ -186,3 +189,8 @@ def test_a_clean_spares_all_that_is_not_build_output(nightfix, pytorch):
 def test_bad_settings_name_the_line_and_the_remedy(nightfix, project, text, words):
     project.write({"nightfix.toml": text})
     assert words in nightfix("config", cwd=project.root, status=2).err
+
+
+def test_a_source_that_changes_while_tests_run_voids_their_results(nightfix, project):
+    project.commit("Add", {"a.py": "A = 1\n", "test_a.py": "def test_a():\n    open('a.py', 'w').write('A = 2\\n')\n"})
+    assert "a.py changed while tests ran" in nightfix("test", "test_a.py::test_a", cwd=project.root, status=2).err
