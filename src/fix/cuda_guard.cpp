@@ -118,7 +118,11 @@ std::optional<Mend> widen_guard(const Problem& problem, const Case& failure) {
     return failure.device == "xpu" ? widen_decorators(failure) : std::nullopt;
   }
   const std::optional<Mend> pattern = widen_pattern(failure);
-  return pattern && !pattern->rewrite.empty() ? pattern : widen_condition(problem, failure);
+  if (pattern && !pattern->rewrite.empty()) {
+    return pattern;
+  }
+  // More of CUDA's branch is no help to a test that fails for want of CUDA.
+  return spelled("asks_for_cuda", failure.error) ? std::nullopt : widen_condition(problem, failure);
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ bool is_for_swept_device(SourceTree& tree, const Marker& marker) {
     return marker.effect != Effect::tolerance;
   }
   // Where no other device's CI runs the file, a marker for all devices is this one's.
-  return (device.empty() || is_ops_test(tree, path)) && marker.devices.empty() && !marker.condition;
+  return (device.empty() || is_ops_test(tree, path)) && marker.devices.empty() && !marker.condition &&
+         !marker.is_for_other_systems;
 }
 
 /// Whether a marker outside the test file is for its tests.

@@ -195,7 +195,7 @@ void read_attached_markers(const SourceFile& file, std::vector<Marker>& markers)
   for (const Node branch : file.root().find_all("if_statement")) {
     const Node body = branch.field("consequence");
     const Node function = branch.ancestor("function_definition");
-    if (function && body.children().size() == 1 && is_skip_statement(body.child(0))) {
+    if (function && is_test_file(file.path()) && body.children().size() == 1 && is_skip_statement(body.child(0))) {
       const bool is_set_up = function.field("name").text().starts_with("setUp");
       markers.push_back({.form = MarkerForm::statement,
                          .node = branch,

@@ -103,10 +103,14 @@ class Remover {
     if (kept == 0 && remove_all_of(parent)) {
       return;
     }
+    const bool needs_comma = kept == 1 && parent.is("tuple");
+    if (needs_comma && next && !next.next_token().is(",")) {
+      add_once(edits_, {next.end(), next.end(), ","});
+    }
     if (has_own_lines(node)) {
       remove_lines(node, next, last_of_run);
     } else {
-      remove_within_line(node, previous, next, kept == 1 && parent.is("tuple"));
+      remove_within_line(node, previous, next, needs_comma);
     }
   }
 
@@ -177,9 +181,7 @@ class Remover {
       } else {
         edits_.push_back({file.text().find_last_not_of(" \t", node.begin() - 1) + 1, end});
       }
-      if (needs_comma && !next.next_token().is(",")) {
-        add_once(edits_, {next.end(), next.end(), ","});
-      }
+
     } else if (!previous || has_comment(previous.end(), node.begin())) {
       edits_.push_back({node.begin(), end});
     } else {

@@ -130,6 +130,7 @@ def test_a_device_with_an_index_is_compared_by_its_type(project):
             "(cuda|xpu)",
         ),
         (['if self.device_type != "cuda":', "    self.assertEqual(x, y)"], mismatch(3.0, 2.0), None),
+        (["if x.is_cuda:", "    self.assertEqual(x, y)"], NO_CUDA, None),
         (["if x.is_cuda:", "    return", "self.assertEqual(x, y)"], mismatch(3.0, 2.0), None),
         (["if x.is_cuda:", '    self.skipTest("no")', "self.assertEqual(x, y)"], mismatch(3.0, 2.0), None),
         (
