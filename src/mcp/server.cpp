@@ -61,7 +61,10 @@ Reply serve(const Arguments& arguments) {
   guard_against_orphans(-1);
   defer_interrupts();
   std::signal(SIGPIPE, SIG_IGN);
-  Conversation conversation(Tools(all_commands(), arguments));
+  Arguments granted = arguments;
+  // Whoever calls `verify` here is an agent, and its commit must say so.
+  granted.values["agent"] = {};
+  Conversation conversation(Tools(all_commands(), granted));
   try {
     converse(conversation);
   } catch (const Interrupted&) {

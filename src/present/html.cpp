@@ -80,8 +80,8 @@ std::string suspects_html(const CauseRecord& cause) {
   std::string html;
   for (std::size_t index = 0; index < std::min(cause.suspects.size(), kSuspectsShown); ++index) {
     const Suspect& suspect = cause.suspects[index];
-    html += fmt::format("<p>{} {}</p>", commit_html(suspect.commit, suspect.subject),
-                        element("small", join(suspect.reasons, "; ")));
+    html += fmt::format("<p>{}<br><small>{}</small></p>", commit_html(suspect.commit, suspect.subject),
+                        prose_html(join(suspect.reasons, "; ")));
   }
   return html;
 }

@@ -108,7 +108,7 @@ ExportedFix export_fix(const Checkout& checkout, const RunRecord& run, const Cau
     return fix;
   }
   fix.branch = branch_at(git, branch_name(checkout.settings, run, fix.title), fix.commit);
-  const std::string stem = fmt::format("{}-{}", fix.branch, short_hash(fix.commit));
+  const std::string stem = "pull-request-" + short_hash(fix.commit);
   const std::string body(trim(std::string_view(cause.message).substr(fix.title.size())));
   fix.body_file = save_draft(checkout, run, stem + ".md", body + (fix.note.empty() ? "" : "\n\n" + fix.note) + "\n");
   fix.patch_file = save_draft(checkout, run, stem + ".patch",

@@ -17,9 +17,9 @@ bool stays_broken(const FailureRecord& failure) {
 
 std::string findings_markdown(const RunRecord& run, const FailureRecord& failure) {
   constexpr std::size_t kLongestQuote = 3000;
-  std::string text = fmt::format("Reproduced at {} on {}.", run.base, markdown_text(run.date));
-  text += run.run_url.empty() ? "" : " CI run: " + code_span(run.run_url) + ".";
-  text += failure.note.empty() ? "\n" : " " + markdown_text(failure.note) + "\n";
+  std::string text = fmt::format("- Night: {}\n- Reproduced at: {}\n", markdown_text(run.date), run.base);
+  text += run.run_url.empty() ? "" : "- CI run: " + code_span(run.run_url) + "\n";
+  text += failure.note.empty() ? "" : "- Finding: " + markdown_text(failure.note) + "\n";
   if (const std::string& error = failure.local_error.empty() ? failure.reported.error : failure.local_error;
       !error.empty()) {
     text += "\n" + code_block(shorten(error, kLongestQuote));
@@ -55,6 +55,7 @@ class IssueDrafter {
     const FailureRecord& first = *failures.front();
     const std::string title =
         first.cause ? run_.causes.at(*first.cause).title : first.reported.test.text() + " is flaky";
+    const bool takes_cases = is_nested && checkout_.settings.is_pytorch();
     Strings lines;
     for (const FailureRecord* failure : failures) {
       const TestId& test = failure->reported.test;
@@ -64,14 +65,14 @@ class IssueDrafter {
                         findings_markdown(run_, *failure)),
             false);
       } else {
-        lines.push_back(is_nested ? case_line(test) : test.text());
+        lines.push_back(takes_cases ? case_line(test) : test.text());
       }
     }
-    if (is_nested) {
+    if (takes_cases) {
       add("[Bug Skip]: " + title, "Cases:\n" + printable(join(lines, "\n")) + "\n\n" + findings_markdown(run_, first),
           true, {"--label", "skipped"});
     } else if (!lines.empty()) {
-      add(title, "These fail:\n\n" + code_block(join(lines, "\n")) + "\n" + findings_markdown(run_, first), false);
+      add(title, "These fail:\n\n" + code_block(join(lines, "\n")) + "\n" + findings_markdown(run_, first), is_nested);
     }
   }
 

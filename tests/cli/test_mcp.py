@@ -208,4 +208,5 @@ def test_the_official_client_drives_a_whole_fix(project):
     assert seen["status"]["failures"][0]["outcome"] == "fixed"
     assert seen["right"]["committed"] == seen["export"]["fixes"][0]["commit"] == project.head
     assert project.git("log", "--format=%s", f"{base}..") == "--Multiply the sides"
+    assert "agent" in project.git("log", "-1", "--format=%b")
     assert project.changes == ""

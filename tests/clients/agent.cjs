@@ -34,10 +34,10 @@ async function main() {
     seen.brief = await call("brief");
     const tests = seen.brief.briefs[0].tests;
     edit("width + height", "width - height");
-    seen.wrong = await call("verify", { tests, agent: true });
+    seen.wrong = await call("verify", { tests });
     edit("width - height", "width * height");
     seen.test = await call("test", { tests });
-    seen.right = await call("verify", { tests, summary: "--Multiply the sides", agent: true });
+    seen.right = await call("verify", { tests, summary: "--Multiply the sides" });
     seen.status = await call("status");
     seen.export = await call("export");
   } finally {
