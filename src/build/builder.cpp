@@ -7,6 +7,7 @@
 #include "build/headers.hpp"
 #include "build/pin.hpp"
 #include "build/slurm.hpp"
+#include "checkout/head_move.hpp"
 #include "util/progress.hpp"
 #include "util/secrets.hpp"
 
@@ -14,19 +15,6 @@ namespace nightfix {
 namespace {
 
 constexpr const char* kStampFact = "build";
-
-void sync_submodules(const Git& repository) {
-  if (!fs::exists(repository.root() / ".gitmodules")) {
-    return;
-  }
-  repository.output({"submodule", "--quiet", "sync", "--recursive"});
-  Command update = repository.command({"submodule", "--quiet", "update", "--init", "--recursive"});
-  update.may_prompt = true;
-  if (const Finished finished = run(update); !finished.ok()) {
-    throw Error("cannot update the submodules: " + without_secrets(trim(finished.err)),
-                "Get `git submodule update --init --recursive` to work, then run the command again.");
-  }
-}
 
 /// Whether HEAD came from that commit by commits alone, with no checkout, pull or rebase.
 bool has_only_committed_since(const Git& repository, const std::string& commit) {

@@ -94,6 +94,19 @@ void check_out(const Git& repository, const Position& target) {
   }
 }
 
+void sync_submodules(const Git& repository) {
+  if (!fs::exists(repository.root() / ".gitmodules")) {
+    return;
+  }
+  repository.output({"submodule", "--quiet", "sync", "--recursive"});
+  Command update = repository.command({"submodule", "--quiet", "update", "--init", "--recursive"});
+  update.may_prompt = true;
+  if (const Finished finished = run(update); !finished.ok()) {
+    throw Error("cannot update the submodules: " + without_secrets(trim(finished.err)),
+                "Get `git submodule update --init --recursive` to work, then run the command again.");
+  }
+}
+
 void put_back_checkout(const Git& repository, const std::string& from, const std::string& to) {
   const std::string head = repository.head();
   if (from == to || (head != from && head != to)) {

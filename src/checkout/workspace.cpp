@@ -106,6 +106,8 @@ void Workspace::put_back(const std::string& kind, const Json& detail) {
     put_back_edit(detail.at("patch").get<Patch>());
   } else if (kind == "checkout") {
     put_back_checkout(repository_of(detail), detail.at("from"), detail.at("to"));
+  } else if (kind == "excursion") {
+    put_back_excursion(detail);
   } else if (kind == "commit") {
     put_back_commit(detail);
   } else if (detail.at("head") == checkout_.git.head()) {
@@ -134,6 +136,37 @@ void Workspace::move(const Git& repository, const Position& target) {
                     {"from", from.commit},
                     {"to", target.commit}};
   journalled("checkout", detail, [&] { check_out(repository, target); });
+}
+
+void Workspace::excursion(const std::function<void()>& action) {
+  Json places = Json::array();
+  for (const auto& [repository, prefix] : checkout_.repositories()) {
+    places.push_back({{"repository", prefix}, {"branch", repository.branch()}, {"commit", repository.head()}});
+  }
+  journalled("excursion", places, [&] {
+    action();
+    put_back_excursion(places);
+  });
+}
+
+void Workspace::put_back_excursion(const Json& detail) {
+  for (const Json& place : detail) {
+    const Git repository = repository_of(place);
+    const std::string branch = place.at("branch");
+    const auto tip = repository.resolve("refs/heads/" + branch);
+    const Position home = tip ? Position{branch, *tip} : Position{"", place.at("commit")};
+    // Someone who has since checked out a branch is where they want to be.
+    if (!repository.branch().empty() || repository.position() == home) {
+      continue;
+    }
+    try {
+      move(repository, home);
+      sync_submodules(repository);
+    } catch (const Error& problem) {
+      say(fmt::format("warning: {} is not back at {}: {}", repository.root().string(), tip ? branch : home.commit,
+                      problem.what()));
+    }
+  }
 }
 
 TemporaryEdit Workspace::apply(Patch patch) {

@@ -47,6 +47,10 @@ class Workspace {
   /// uncommitted changes, or if an untracked or ignored file is in the way.
   void move(const Git& repository, const Position& target);
 
+  /// Runs `action`, which may detach HEAD in both repositories, and then returns them to where they were. After a
+  /// kill the next nightfix does.
+  void excursion(const std::function<void()>& action);
+
   /// Refuses if a file is not as the patch expects, or lies outside the checkout.
   [[nodiscard]] TemporaryEdit apply(Patch patch);
 
@@ -70,6 +74,7 @@ class Workspace {
   void unwind(long oldest_step, bool after_kill);
   void put_back(const std::string& kind, const Json& detail);
   void put_back_edit(const Patch& patch) const;
+  void put_back_excursion(const Json& detail);
   void put_back_commit(const Json& detail);
   Patch put_back_captured(const Json& detail, const Strings& only) const;
   Git repository_of(const Json& detail) const;

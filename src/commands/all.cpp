@@ -18,6 +18,7 @@ CommandSpec propose_command();
 CommandSpec sweep_command();
 CommandSpec test_command();
 CommandSpec parity_command();
+CommandSpec bisect_command();
 CommandSpec config_command();
 
 std::vector<CommandSpec> all_commands() {
@@ -35,9 +36,11 @@ std::vector<CommandSpec> all_commands() {
       build_command(),
       parse_command(),
       triage_command(),
-      propose_command(), sweep_command(),
+      propose_command(),
+      sweep_command(),
       test_command(),
       parity_command(),
+      bisect_command(),
       config_command(),
   };
   // clang-format on

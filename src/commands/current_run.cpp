@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "commands/bisect.hpp"
 #include "commands/sessions.hpp"
 #include "present/run.hpp"
 #include "util/progress.hpp"
@@ -19,11 +20,19 @@ Reply perform_status(const Arguments& arguments) {
 
 Reply perform_resume(const Arguments& arguments) {
   const auto session = open_session(arguments);
+  if (const auto request = unfinished_bisect(session->journal)) {
+    return bisect_reply(bisect(*session, *request));
+  }
   return run_reply(session->checkout, resume_run(*session));
 }
 
 Reply perform_undo(const Arguments& arguments) {
   const auto session = open_session(arguments);
+  // Opening the session has already brought the checkout back from an interrupted search.
+  if (unfinished_bisect(session->journal)) {
+    forget_bisect(session->journal);
+    return {perform_status(arguments).json, "The interrupted bisect is undone.\n"};
+  }
   const auto record = undo_run(*session);
   const Position at = session->checkout.git.position();
   return {

@@ -25,6 +25,7 @@ constexpr double kUsualAge = 32;
 constexpr double kStaysBroken = 0.75;
 // Mixed results at one commit may fit either side until another commit shows how the test behaves there.
 constexpr int kMostRunsAtACommit = 60;
+constexpr int kOtherErrorsThatHide = 4;
 constexpr int kMostMixedCommits = 10;
 
 std::vector<double> prior_for(const SearchPlan& plan, const std::vector<double>& scores) {
@@ -59,10 +60,14 @@ struct Trail {
   Belief belief;
   std::set<std::size_t> untestable{};
   std::set<std::size_t> exhausted{};
+  std::map<std::size_t, int> other_errors{};
 
   void note(std::size_t commit, Sign sign) {
-    if (sign == Sign::unknown) {
+    if (sign == Sign::unknown ||
+        (sign == Sign::other && ++other_errors[commit] >= kOtherErrorsThatHide + belief.runs_at(commit))) {
       untestable.insert(commit);
+    }
+    if (sign != Sign::good && sign != Sign::bad) {
       return;
     }
     belief.observe(commit, sign == Sign::bad);

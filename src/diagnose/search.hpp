@@ -11,7 +11,8 @@ namespace nightfix {
 enum class Sign {
   good,
   bad,
-  unknown,  ///< The commit does not build, or the test says nothing there about this failure.
+  other,    ///< The test failed in another way. That may be chance, so it is run again.
+  unknown,  ///< The commit does not build, or the test cannot run there.
 };
 
 class Prober {

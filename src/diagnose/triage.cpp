@@ -9,6 +9,7 @@
 #include "diagnose/suspects.hpp"
 #include "diagnose/terms.hpp"
 #include "diagnose/wrapper_error.hpp"
+#include "source/test_name.hpp"
 #include "util/progress.hpp"
 
 namespace nightfix {
@@ -96,11 +97,14 @@ bool has_never_passed(const Group& group, const Origin& origin, const History& h
   return (history.has_last_good || is_recent) && std::ranges::none_of(group.suspects, is_later_rival);
 }
 
-void judge_new_test(Group& group, const Origin& origin, const History& history) {
+void judge_new_test(Group& group, const Origin& origin, const History& history, const Settings& settings) {
   group.reasons.push_back(origin.sentence);
   // A wrong kernel is a wrong kernel, even when a new test is the first to show it.
   const bool is_open = group.category == Category::undecided || group.category == Category::upstream_regression;
-  if (is_open && has_never_passed(group, origin, history)) {
+  const TestId& test = group.failures.front().test;
+  const bool has_device =
+      settings.is_pytorch() || contains(test.file, "xpu") || !split_generated_name(test).device.empty();
+  if (is_open && (has_device || history.has_last_good) && has_never_passed(group, origin, history)) {
     group.category = Category::new_test;
   }
 }
@@ -205,7 +209,7 @@ std::vector<Group> triage(const std::vector<FailedTest>& failures, SourceTree& t
                       std::back_inserter(group.reasons));
     const TestSite* site = finder.site_of(first.test);
     if (const auto origin = shared_origin(group, history, finder)) {
-      judge_new_test(group, *origin, history);
+      judge_new_test(group, *origin, history, tree.checkout().settings);
     } else if (site != nullptr) {
       judge_old_test(group, *site, history);
       const double left = kSecondsForBlame - blaming.seconds();

@@ -4,6 +4,7 @@
 
 #include "diagnose/parity_run.hpp"
 #include "diagnose/triage.hpp"
+#include "diagnose/variants.hpp"
 #include "util/progress.hpp"
 
 namespace nightfix {
@@ -42,6 +43,7 @@ std::vector<Group> diagnose_failures(Run& run) {
   SourceTree tree(run.checkout());
   std::vector<Group> groups = triage(steady, tree, {run.record.last_good, run.record.base, run.record.nested_base});
   const FreshBuild build = run.build();
+  compare_with_variants(run.session.runner, build, groups);
   for (Group& group : groups) {
     group.parity = parity_for(run.session.runner, build, tree, group);
   }

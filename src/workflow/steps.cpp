@@ -4,12 +4,14 @@
 
 #include "build/doctor.hpp"
 #include "util/progress.hpp"
+#include "workflow/bisect.hpp"
 #include "workflow/diagnose_step.hpp"
 #include "workflow/hand_over.hpp"
 #include "workflow/job.hpp"
 #include "workflow/mend.hpp"
 #include "workflow/nights.hpp"
 #include "workflow/record_store.hpp"
+#include "workflow/search_step.hpp"
 #include "workflow/trunk.hpp"
 
 namespace nightfix {
@@ -20,7 +22,7 @@ void fix_failing_tests(Run& run) {
   consult_earlier_nights(run);
   const std::vector<Group> groups = diagnose_failures(run);
   mend_with_recipes(run, groups);
-  hand_over(run, groups);
+  hand_over(run, search_for_culprits(run, groups));
 }
 
 /// A job that may have failed in lint needs no build.
@@ -36,6 +38,7 @@ RunRecord carry_out(Session& session, RunRecord record) {
   run.reopen();
   run.save();
   make_current(session.journal, run.record);
+  forget_bisect(session.journal);
   if (!run.record.is_whole_job || reproduce_job(run)) {
     fix_failing_tests(run);
   }

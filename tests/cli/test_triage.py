@@ -106,6 +106,12 @@ def test_a_new_test_is_traced_to_its_commit_through_a_rename(triage, project):
     assert all(part in new["reasons"][-1] for part in (added[:10], "#77", "Nothing shows that it was meant for XPU"))
 
 
+def test_a_recent_test_without_a_device_is_not_called_new(triage, project):
+    added = project.commit("Add", {"test_math.py": suite("test_sum")})
+    [group] = triage({"test_math.py::TestMath::test_sum": VAGUE}, repo=project.root)
+    assert group["category"] == "undecided" and added[:10] in group["reasons"][-1]
+
+
 def test_each_commit_that_added_cuda_tests_is_a_cause(triage, project):
     good = project.commit("Add", {"test_math.py": suite("test_sum")})
     project.commit("First", {"test_math.py": suite("test_sum", "test_a", "test_b")})
