@@ -36,6 +36,10 @@ def milliseconds(action: Callable[[], object], repeats: int) -> float:
     return 1000 * median(times)
 
 
+def figure(time_taken: float, baseline: float) -> str:
+    return f"{time_taken:7.1f} ms {time_taken / baseline:5.1f} x"
+
+
 def make_night(folder: Path, failures: int) -> Path:
     """A project and a report: one stale marker, one wrong result, and the rest in a file that is gone."""
     (folder / "test_a.py").write_text(TESTS)
@@ -67,31 +71,27 @@ def through_mcp(server: "subprocess.Popen[bytes]", name: str, arguments: dict[st
 def measure_night(failures: int, repeats: int, baseline: float) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        report = {"report": [str(make_night(folder, failures))]}
+        report = {"reports": [str(make_night(folder, failures))]}
         first_run = milliseconds(partial(at_shell, folder, "run", report), 1)
         print(f"\n{failures} failures; the first run takes {first_run:.0f} ms ({first_run / baseline:.1f} x)")
         calls = {
             "parse": report,
             "triage": report,
             "propose": report,
-            "test": {"test": ["test_a.py::TestA::test_wrong"]},
+            "test": {"tests": ["test_a.py::TestA::test_wrong"]},
         }
         with subprocess.Popen([BINARY, "mcp"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
             for name in [*calls, "config", "doctor", "build", "status", "brief", "export"]:
                 shell = milliseconds(partial(at_shell, folder, name, calls.get(name, {})), repeats)
                 mcp = milliseconds(partial(through_mcp, server, name, calls.get(name, {})), repeats)
-                print(
-                    f"{name:<8} shell {shell:6.1f} ms {shell / baseline:5.1f} x   MCP {mcp:6.1f} ms {mcp / baseline:5.1f} x"
-                )
+                print(f"{name:<8} shell {figure(shell, baseline)}   MCP {figure(mcp, baseline)}")
 
 
 def main() -> None:
     os.environ.update(IDENTITY)
     baseline = milliseconds(partial(subprocess.run, [sys.executable, "-c", ""]), 15)
     start = milliseconds(partial(at_shell, Path(), "version", {}), 15)
-    print(
-        f"An empty Python program takes {baseline:.1f} ms; nightfix --version {start:.1f} ms ({start / baseline:.2f} x)"
-    )
+    print(f"python -c '': {baseline:.1f} ms; nightfix version: {start:.1f} ms ({start / baseline:.2f} x)")
     measure_night(2, 7, baseline)
     measure_night(5000, 3, baseline)
 

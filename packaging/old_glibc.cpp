@@ -3,7 +3,8 @@
 #include <sys/random.h>
 
 #include <cerrno>
-#include <cstdlib>
+#include <cstddef>
+#include <exception>
 
 extern "C" void arc4random_buf(void* buffer, std::size_t size) noexcept {
   for (std::size_t filled = 0; filled < size;) {
@@ -11,7 +12,7 @@ extern "C" void arc4random_buf(void* buffer, std::size_t size) noexcept {
     if (count >= 0) {
       filled += static_cast<std::size_t>(count);
     } else if (errno != EINTR) {
-      std::abort();
+      std::terminate();
     }
   }
 }

@@ -1,4 +1,4 @@
-"""draw_demo.py LAB: runs nightfix in a lab that `./dev lab make` made, and prints its closing output as an SVG picture."""
+"""draw_demo.py LAB: runs nightfix in a lab from `./dev lab make`, and prints its closing output as SVG."""
 
 import contextlib
 import fcntl
