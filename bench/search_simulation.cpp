@@ -22,7 +22,7 @@ struct Setup {
   double fails_after = 1;
 };
 
-/// The commits that `git bisect` builds on a straight line. bench/search.py runs the real one.
+/// The commits that halving builds on a straight line, as `git bisect` does. bench/search.py runs the real one.
 std::vector<std::size_t> bisected(std::size_t commits, std::size_t culprit) {
   std::vector<std::size_t> built;
   for (std::size_t good = 0, bad = commits - 1; bad - good > 1;) {

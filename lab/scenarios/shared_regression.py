@@ -9,7 +9,7 @@ SCENARIO = Scenario(
             Replace("torch/nn/functional.py", "result = torch.relu(input)\n", "result = torch.abs(input)\n"),
         )
     ],
-    failing=["test/test_nn.py::TestNNDeviceTypeXPU::test_relu_xpu"],
+    failing=[f"test/test_nn.py::TestNNDeviceType{device.upper()}::test_relu_{device}" for device in ("cpu", "xpu")],
     category="upstream-regression",
     outcome="unfixed",
 )

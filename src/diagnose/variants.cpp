@@ -53,9 +53,12 @@ void compare_with_variants(Runner& runner, const FreshBuild& build, std::vector<
       continue;
     }
     for (const std::string device : {"cpu", "cuda"}) {
-      if (const auto variant = variant_for(group.failures.front().test, own, device)) {
-        requests.push_back({*variant, group.failures.front().variables});
-        askers.emplace_back(&group, device);
+      for (const FailedTest& failure : group.failures) {
+        if (const auto variant = variant_for(failure.test, own, device)) {
+          requests.push_back({*variant, failure.variables});
+          askers.emplace_back(&group, device);
+          break;
+        }
       }
     }
   }

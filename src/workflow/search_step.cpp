@@ -26,6 +26,10 @@ bool culprit_matters(const Run& run, const Group& group) {
   if (group.category == Category::backend_bug) {
     return !run.record.last_good.empty() && read_error(group.failures.front()).is_generic;
   }
+  // With no good commit known, a test that only looks new may have passed for days.
+  if (group.category == Category::new_test) {
+    return run.record.last_good.empty() && read_error(group.failures.front()).category != Category::new_test;
+  }
   return group.category == Category::undecided || group.category == Category::upstream_regression;
 }
 

@@ -84,6 +84,7 @@ def test_a_machine_that_builds_nothing_is_noticed_early(bisect, repo):
     assert len(builds(repo)) <= 4
 
 
+@pytest.mark.slow
 def test_a_flaky_test_gets_its_true_culprit(bisect, repo):
     count = "    def setUp(self):\n        with open('.git/runs', 'a') as runs:\n"
     flake = count + "            runs.write('x')\n            self.assertNotEqual(runs.tell() % 5, 1, 'by chance')\n"
