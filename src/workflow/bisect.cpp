@@ -40,23 +40,23 @@ BisectRequest with_hashes(const Checkout& checkout, BisectRequest request) {
 
 }  // namespace
 
-Bisection bisect(Session& session, const BisectRequest& given) {
+Bisection bisect(Session& session, const BisectRequest& request) {
   const Checkout& checkout = session.checkout;
   require_clean(checkout);
   require_buildable(checkout);
-  const BisectRequest request = with_hashes(checkout, given);
+  const BisectRequest resolved = with_hashes(checkout, request);
   std::vector<FailedTest> failures;
-  for (const std::string& test : request.tests) {
+  for (const std::string& test : resolved.tests) {
     if (std::ranges::find(failures, TestId::parse(test), &FailedTest::test) == failures.end()) {
       failures.push_back({TestId::parse(test)});
     }
   }
   // What was seen at a commit holds for any range, so a search that is narrowed or given more builds goes on too.
-  ProbeLog log(session, kBisectLogFact, request.bad);
-  session.journal.remember(kBisectRequestFact, request);
+  ProbeLog log(session, kBisectLogFact, resolved.bad);
+  session.journal.remember(kBisectRequestFact, resolved);
   Bisection done;
   try {
-    done.culprits = find_culprits(session, log, {failures, {request.good, request.bad}, request.most_builds});
+    done.culprits = find_culprits(session, log, {failures, {resolved.good, resolved.bad}, resolved.most_builds});
   } catch (const Error&) {
     session.journal.remember(kBisectRequestFact, nullptr);
     throw;

@@ -147,7 +147,8 @@ def test_a_wrapper_is_read_inside_the_checkout_only(triage, project, tmp_path):
 
     def reasons(wrapper):
         wrapper.write_text("void run() {\n  check_0(in);\n}\nvoid check_0(int in) {}\n")
-        error = f"CppCompileError: C++ compile error\n\nOutput:\n{wrapper}:2:3: error: 'check_0' was not declared in this scope"
+        output = f"{wrapper}:2:3: error: 'check_0' was not declared in this scope"
+        error = f"CppCompileError: C++ compile error\n\nOutput:\n{output}"
         return " ".join(triage({"test_a.py::T::test_x": error}, repo=project.root)[0]["reasons"])
 
     inside = reasons(project.root / "a.wrapper.cpp")
