@@ -6,38 +6,16 @@
 #include <list>
 #include <set>
 
-#include "runner/attempt.hpp"
+#include "runner/lanes.hpp"
 #include "runner/launch.hpp"
-#include "runner/machine.hpp"
-#include "runner/signs.hpp"
+#include "runner/task.hpp"
 
 namespace nightfix {
 namespace {
 
-constexpr std::size_t kEveryLane = SIZE_MAX;
 constexpr std::size_t kHashSeeds = 8;
 constexpr std::size_t kLookAhead = 32;
 constexpr std::size_t kGuessedTorchKib = 2U << 20U;
-
-/// What is left of a job, and how to try it next.
-struct Task {
-  std::size_t job = 0;
-  Strings selectors;
-  JobAction action = JobAction::run;
-  std::size_t driver = 0;
-  bool lacks_pytest = false;
-  bool is_cold = false;
-  bool needs_every_device = false;
-  bool needs_the_machine = false;
-};
-
-struct Worker {
-  Task task;
-  std::size_t lane;
-  bool has_preloaded;
-  bool had_company;
-  Attempt attempt;
-};
 
 class Scheduler {
  public:
@@ -54,11 +32,6 @@ class Scheduler {
   }
 
   std::vector<JobResult> run() {
-    lanes_ =
-        plan_lanes(context_, context_.settings.is_pytorch() ? check_device(jobs_[0].variables, false) : DeviceCheck());
-    for (const Lane& lane : lanes_) {
-      slots_ += lane.slots;
-    }
     while (!queue_.empty() || !workers_.empty()) {
       listen_unless(step());
       show_status(fmt::format("Testing: {} done, {} under way, {} waiting", settled_, workers_.size(), queue_.size()));
@@ -92,44 +65,13 @@ class Scheduler {
     ProbeProcess::listen(processes);
   }
 
-  DeviceCheck check_device(const Environment& variables, bool anew) {
-    ForkServer& server = servers_.get(context_, variables, context_.settings.test_preload, 0);
-    if (server.is_ready() && (anew || !server.device().fault.empty())) {
-      server.check_device();
-    }
-    while (!server.is_ready()) {
-      ProbeProcess::listen({&server.process()});
-    }
-    return server.device();
-  }
-
   const Launch& launch_of(const Task& task) const { return launches_.at(jobs_[task.job].file); }
-
-  Environment variables_of(const Task& task, std::size_t lane) const {
-    Environment variables = lane == kEveryLane ? Environment() : lanes_[lane].variables;
-    variables.insert(jobs_[task.job].variables.begin(), jobs_[task.job].variables.end());
-    return variables;
-  }
 
   std::size_t workers_on(std::size_t lane, bool running_only) const {
     return static_cast<std::size_t>(std::ranges::count_if(workers_, [&](const Worker& worker) {
       return (worker.lane == lane || worker.lane == kEveryLane || lane == kEveryLane) &&
              (!running_only || worker.attempt.phase() == Attempt::Phase::running);
     }));
-  }
-
-  /// The least busy lane. Nothing if the devices that the task needs are lost.
-  std::optional<std::size_t> choose_lane(const Task& task) const {
-    std::optional<std::size_t> best;
-    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-      if (task.needs_every_device && !lanes_[lane].fault.empty()) {
-        return std::nullopt;
-      }
-      if (lanes_[lane].fault.empty() && (!best || workers_on(lane, false) < workers_on(*best, false))) {
-        best = lane;
-      }
-    }
-    return task.needs_every_device && !lanes_[0].variables.empty() ? kEveryLane : best;
   }
 
   /// Whether it may start now. Two runs of one test never overlap: they would share its files and ports.
@@ -152,12 +94,13 @@ class Scheduler {
       if (!has_room_for(*place)) {
         continue;
       }
-      const auto lane = choose_lane(*place);
+      const auto lane =
+          lanes_.choose(place->needs_every_device, [&](std::size_t one) { return workers_on(one, false); });
       if (!lane) {
-        give_up(*place, "the device cannot be used: " + std::ranges::max(lanes_, {}, &Lane::fault).fault);
+        give_up(*place, "the device cannot be used: " + lanes_.fault(kEveryLane));
       } else if (!start_on(*lane, *place)) {
         // Its server is still starting. Tasks that need other servers would only compete with it for the cores.
-        if (lanes_.size() == 1) {
+        if (lanes_.count() == 1) {
           return false;
         }
         continue;
@@ -179,11 +122,11 @@ class Scheduler {
     if (driver == "pytest" && !is_cold && !context_.settings.is_pytorch()) {
       modules.insert(modules.begin(), "pytest");
     }
-    ForkServer& server = servers_.get(context_, variables_of(task, lane), modules, generation);
+    ForkServer& server = servers_.get(context_, lanes_.variables_on(lane, job.variables), modules, generation);
     if (!server.is_ready()) {
       // The other devices' servers start meanwhile.
-      for (std::size_t other = 0; lane != kEveryLane && other < std::min(lanes_.size(), queue_.size()); ++other) {
-        servers_.get(context_, variables_of(task, other), modules, generation);
+      for (std::size_t other = 0; lane != kEveryLane && other < std::min(lanes_.count(), queue_.size()); ++other) {
+        servers_.get(context_, lanes_.variables_on(other, job.variables), modules, generation);
       }
       return false;
     }
@@ -191,17 +134,17 @@ class Scheduler {
       worker.had_company = true;
     }
     workers_.push_back(
-        {task, lane, server.has_preloaded(), !workers_.empty(),
+        {task, lane, lanes_.hides_devices(lane), server.has_preloaded(), !workers_.empty(),
          Attempt(context_, job.file, server.fork(), launch_of(task).load_command(driver), task.selectors)});
     return true;
   }
 
   void hand_out_slots() {
     for (Worker& worker : workers_) {
-      if (worker.attempt.phase() != Attempt::Phase::loaded) {
+      if (worker.attempt.phase() != Attempt::Phase::loaded || !lanes_.fault(worker.lane).empty()) {
         continue;
       }
-      if (workers_on(worker.lane, true) < (worker.lane == kEveryLane ? 1 : lanes_[worker.lane].slots) &&
+      if (workers_on(worker.lane, true) < lanes_.slots(worker.lane) &&
           std::ranges::none_of(workers_, [](const Worker& other) {
             return other.lane == kEveryLane && other.attempt.phase() == Attempt::Phase::running;
           })) {
@@ -214,6 +157,11 @@ class Scheduler {
 
   bool is_finished(Worker& worker, Attempt::Phase before) {
     const Attempt& attempt = worker.attempt;
+    const bool has_begun = before == Attempt::Phase::running;
+    if (!has_begun && !lanes_.fault(worker.lane).empty()) {
+      queue_.push_front(worker.task);
+      return true;
+    }
     if (attempt.phase() == before || attempt.phase() == Attempt::Phase::running) {
       return false;
     }
@@ -234,7 +182,7 @@ class Scheduler {
     const bool found_nothing = attempt.phase() == Attempt::Phase::loaded && attempt.selected().empty();
     if (attempt.changed_environment() && worker.has_preloaded) {
       cold_files_.insert(jobs_[task.job].file);
-    } else if (found_nothing && worker.lane != kEveryLane && !lanes_[0].variables.empty()) {
+    } else if (found_nothing && worker.has_hidden_devices) {
       task.needs_every_device = true;
     } else if ((found_nothing || attempt.lacks_driver()) && task.driver + 1 < launch_of(task).drivers.size()) {
       ++task.driver;
@@ -280,37 +228,15 @@ class Scheduler {
     return tests[place->second];
   }
 
-  /// How to try again where this result may be the runner's doing and not the test's.
-  std::optional<Task> second_try(const Worker& worker, const TestResult& result) const {
-    Task task = worker.task;
-    const bool blames_fork = is_failure(result.verdict) && shows_sign(result.error, "blames_fork");
-    if (worker.has_preloaded && (blames_fork || (result.broke_device && !result.failed()))) {
-      task.is_cold = true;
-    } else if (worker.had_company && result.failed() && shows_sign(result.error, "blames_company")) {
-      task.needs_the_machine = true;
-    } else if (worker.lane != kEveryLane && !lanes_[0].variables.empty() && !result.passed() &&
-               shows_sign(result.error, "wants_more_devices")) {
-      task.needs_every_device = true;
-    } else {
-      return std::nullopt;
-    }
-    return task;
-  }
-
   /// Why the worker's device is lost, tried anew if this result gives cause. Empty if it works.
   std::string lost_device(const Worker& worker, const TestResult& result) {
     const bool is_suspect = result.broke_device || result.verdict == Verdict::crashed ||
                             result.verdict == Verdict::timed_out || (result.test.name.empty() && result.failed());
-    for (std::size_t lane = 0; context_.settings.is_pytorch() && is_suspect && lane < lanes_.size(); ++lane) {
-      std::string& fault = lanes_[lane].fault;
-      if (lane == worker.lane || worker.lane == kEveryLane) {
-        fault = fault.empty() ? check_device(variables_of(worker.task, lane), true).fault : fault;
-        if (!fault.empty()) {
-          return "the device was lost: " + fault;
-        }
-      }
+    if (is_suspect) {
+      lanes_.check(worker.lane, jobs_[worker.task.job].variables);
     }
-    return "";
+    const std::string fault = is_suspect ? lanes_.fault(worker.lane) : "";
+    return fault.empty() ? "" : "the device was lost: " + fault;
   }
 
   void settle(Worker& worker) {
@@ -318,7 +244,7 @@ class Scheduler {
     const Task& task = worker.task;
     if (concluded.unloaded) {
       cast_doubt(*concluded.unloaded, lost_device(worker, *concluded.unloaded));
-      if (const auto again = second_try(worker, *concluded.unloaded)) {
+      if (const auto again = worker.second_try(*concluded.unloaded)) {
         queue_.push_back(*again);
       } else {
         leave_unrun(task, *concluded.unloaded);
@@ -329,7 +255,7 @@ class Scheduler {
     for (TestResult& result : concluded.tests) {
       const std::string test = *reached.insert(selector_of(result.test)).first;
       cast_doubt(result, lost_device(worker, result));
-      if (auto again = second_try(worker, result)) {
+      if (auto again = worker.second_try(result)) {
         again->selectors = {test};
         queue_.push_back(*again);
       } else {
@@ -371,8 +297,8 @@ class Scheduler {
   std::set<std::string> cold_files_;
   std::deque<Task> queue_;
   std::list<Worker> workers_;
-  std::vector<Lane> lanes_;
-  std::size_t slots_ = 0;
+  Lanes lanes_{context_, servers_, jobs_.front().variables};
+  std::size_t slots_ = lanes_.all_slots();
   std::size_t memory_kib_ = memory_budget_kib(context_.settings);
   std::size_t peak_kib_ = 0;
   std::size_t settled_ = 0;
