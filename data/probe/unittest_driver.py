@@ -132,5 +132,6 @@ def run(tests: list[tuple[str, Any]], reporter: Reporter) -> None:
             super().addUnexpectedSuccess(test)
             self.note(test, "unexpected-success", error="Unexpected success")
 
-    runner = unittest.TextTestRunner(resultclass=Result, verbosity=2, warnings=None if sys.warnoptions else "default")
+    runner = unittest.TextTestRunner(verbosity=2, warnings=None if sys.warnoptions else "default")
+    runner.resultclass = Result  # type: ignore[assignment]
     runner.run(unittest.TestSuite(test for _, test in tests))
