@@ -51,7 +51,8 @@ Case case_of(SourceTree& tree, const TestId& test, std::string_view error, std::
     device = "xpu";
   }
   // A def may well be called test_copy_to_cpu, so a device at the end of a name counts only if it was put there.
-  if (!name.device.empty() && (site ? site->def_name != test.name : name.template_name != test.class_name)) {
+  if (!name.device.empty() &&
+      (site ? site->def_name != test.name.substr(0, test.name.find('[')) : name.template_name != test.class_name)) {
     device = name.device;
   }
   return {test, error, traceback, site ? &*site : nullptr, device, name.dtype};

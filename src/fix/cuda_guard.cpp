@@ -117,7 +117,7 @@ std::optional<Mend> widen_guard(const Problem& problem, const Case& failure) {
   if (spelled("was_skipped", failure.error)) {
     return failure.device == "xpu" ? widen_decorators(failure) : std::nullopt;
   }
-  const std::optional<Mend> pattern = widen_pattern(failure);
+  std::optional<Mend> pattern = widen_pattern(failure);
   if (pattern && !pattern->rewrite.empty()) {
     return pattern;
   }

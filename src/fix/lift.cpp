@@ -60,7 +60,8 @@ class Lifter {
     }
     bool is_whole = false;
     tl::expected<void, std::string> done;
-    if (device.empty() || marker_.devices == Strings{device}) {
+    const bool reaches_no_other = marker_.devices.empty() && lifting_.other_devices.empty() && !marker_.condition;
+    if (device.empty() || marker_.devices == Strings{device} || reaches_no_other) {
       is_whole = true;
     } else if (!marker_.devices.empty()) {
       done = drop_from_device_list();
@@ -70,8 +71,6 @@ class Lifter {
       if (rest) {
         rewrite_.edit(file_, {marker_.condition.begin(), marker_.condition.end(), *rest});
       }
-    } else if (lifting_.other_devices.empty() && !marker_.condition) {
-      is_whole = true;
     } else {
       done = exempt_device();
     }

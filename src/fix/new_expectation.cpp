@@ -106,8 +106,8 @@ std::vector<Expectation> new_output(const Case& failure) {
     for (const std::size_t side : {0U, 1U}) {
       const std::string old(trim(join(sides.at(side), "\n")));
       const std::string now(trim(join(sides.at(1 - side), "\n")));
-      const bool stays_text =
-          !contains(now, "\\") && literal.text().ends_with(R"(""")") && !contains(now + "\"", R"("")");
+      const bool stays_text = !contains(now, "\\") && !contains(lower(literal.child(0).text()), "f") &&
+                              literal.text().ends_with(R"(""")") && !contains(now + "\"", R"("")");
       if (!old.empty() && old != now && stays_text && contains(source, old) && found.empty()) {
         found.push_back({literal, replace_all(source, old, now),
                          [now](Node node) { return node.is("string") && contains(node.text(), now); }});

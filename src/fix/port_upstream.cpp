@@ -22,7 +22,7 @@ Strings commits_to_port(const Problem& problem, const std::string& original) {
     return {problem.group.culprit};
   }
   Strings commits = all;
-  std::ranges::stable_partition(commits, [&](const std::string& commit) {
+  std::stable_partition(commits.begin(), commits.end(), [&](const std::string& commit) {
     return std::ranges::find(problem.group.suspects, commit, &Suspect::commit) != problem.group.suspects.end();
   });
   commits.resize(std::min(commits.size(), kCommitsSearched));

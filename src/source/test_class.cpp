@@ -5,6 +5,8 @@
 namespace nightfix {
 namespace {
 
+std::vector<Node> last_first(const std::vector<Node>& nodes) { return {nodes.rbegin(), nodes.rend()}; }
+
 /// Collects a class's methods. The first to claim a name keeps it, so sources are visited in Python's order of lookup.
 class MethodCollector {
  public:
@@ -34,11 +36,10 @@ class MethodCollector {
 
  private:
   void add_assigned(const SourceFile& file, const std::string& name) {
-    const std::vector<Node>& assignments = tree_.module(file).assignments;
-    for (auto assignment = assignments.rbegin(); assignment != assignments.rend(); ++assignment) {
-      const Node target = assignment->field("left");
+    for (const Node assignment : last_first(tree_.module(file).assignments)) {
+      const Node target = assignment.field("left");
       if (target.is("attribute") && target.field("object").text() == name) {
-        add_value(target.field("attribute").str(), assignment->field("right"));
+        add_value(target.field("attribute").str(), assignment.field("right"));
       }
     }
   }
@@ -73,10 +74,9 @@ class MethodCollector {
       return;
     }
     result_.definitions.push_back(definition);
-    const std::vector<Node> statements = statements_of(definition.field("body"));
-    for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
-      if (statement->is("function_definition")) {
-        result_.methods.emplace(statement->field("name").str(), *statement);
+    for (const Node statement : last_first(statements_of(definition.field("body")))) {
+      if (statement.is("function_definition")) {
+        result_.methods.emplace(statement.field("name").str(), statement);
       }
     }
     for (const Node base : definition.field("superclasses").children()) {

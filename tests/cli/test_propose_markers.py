@@ -35,6 +35,11 @@ def test_an_import_that_is_still_used_stays(project):
     assert "-import pytest" in Proposal(project, {"test_x.py::test_b": "[XPASS(strict)]"}).changed
 
 
+def test_a_name_that_ends_like_a_device_is_no_device_test(project):
+    project.commit("Add", {"test_x.py": "import pytest\n@pytest.mark.xfail\ndef test_on_cuda(device): pytest.go()\n"})
+    assert Proposal(project, {"test_x.py::test_on_cuda[a]": "[XPASS(strict)]"}).changed == ["-@pytest.mark.xfail"]
+
+
 def test_only_the_reported_pytest_parameter_loses_its_mark(project):
     values = "pytest.param(1, marks=pytest.mark.xfail), pytest.param(2, marks=pytest.mark.xfail)"
     project.commit(

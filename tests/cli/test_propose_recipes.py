@@ -160,7 +160,8 @@ def test_a_skip_needs_evidence_and_comes_with_an_issue(project):
 
 
 def test_a_skip_that_is_asked_for_spares_the_defs_other_tests(project):
-    body = '@parametrize("fused", [True, False])\n@dtypes(torch.float, torch.half)\ndef test_a(self, device, dtype, fused): pass'
+    body = '@parametrize("fused", [True, False])\n@dtypes(torch.float, torch.half)\n'
+    body += "def test_a(self, device, dtype, fused): pass"
     as_pytorch(project, {FILE: device_tests(body)})
     added = Proposal(project, {f"{FILE}::TestFooXPU::test_a_fused_True_xpu_float16": "E"}, "--skip", "No half").added
     assert 'startswith("xpu") and params["fused"] is True and params["dtype"] == torch.float16' in added
@@ -229,6 +230,11 @@ def test_a_new_expectation_is_taken_only_from_upstream(project, line, error, old
     proposal = Proposal(project, {COPIED: error})
     assert proposal.kinds == {"agrees": ["fix"], "disagrees": [], "is absent": ["needs-review"]}[upstream]
     assert proposal.added == ("" if upstream == "disagrees" else line.replace(old, new))
+
+
+def test_reported_output_never_lands_where_it_would_run(project):
+    as_ops(project, {COPY: plain_test('self.assertExpectedInline(g, f"""x = 1""")')})
+    assert Proposal(project, {COPIED: "AssertionError: 'x' != 'y'\n- x = 1\n+ {exit()}\n"}).changed == []
 
 
 HELPER = "def {}(value, factor):\n    return value * factor + offset\n"

@@ -73,9 +73,7 @@ def test_a_removal_that_breaks_a_neighbour_is_dropped_and_the_other_holds(projec
 def test_with_nothing_stale_no_branch_is_made(project, nightfix):
     project.commit(
         "Add",
-        {
-            "test_x.py": 'import unittest\nclass T(unittest.TestCase):\n    @unittest.skip("x")\n    def test_a(self): 1 / 0\n'
-        },
+        {"test_x.py": 'from unittest import *\nclass T(TestCase):\n    @skip("x")\n    def test_a(self): 1 / 0\n'},
     )
     assert "ZeroDivisionError" in nightfix("sweep", "test_x.py", cwd=project.root, status=0).out
     assert (project.git("branch", "--format=%(refname:short)"), project.changes) == ("main", "")

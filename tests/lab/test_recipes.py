@@ -11,7 +11,8 @@ def run_night(make_lab, nightfix, *scenarios):
     lab = make_lab(*scenarios)
     result = nightfix("run", lab.report, "--repo", lab.repo, "--json", status=1, timeout=3000)
     outcomes = {failure["test"]: failure["outcome"] for failure in result.json["failures"]}
-    assert outcomes == {test: scenario.outcome for test, scenario in lab.expected.items()}, result.err
+    # The report also has the CPU variants that fail.
+    assert outcomes.items() >= {test: scenario.outcome for test, scenario in lab.expected.items()}.items(), result.err
     return lab
 
 
@@ -44,6 +45,11 @@ def test_edits_that_are_only_offered(make_lab, nightfix):
     assert "AT_DISPATCH_FLOATING_TYPES_AND(" in patches and '+      "erfinv",' in patches
     assert "Against float64 on the CPU" in patches
     assert "erfc" not in patches and "neg_xpu" not in patches
+
+
+def test_an_edit_that_does_not_hold_leaves_no_trace(make_lab, nightfix):
+    lab = run_night(make_lab, nightfix, "xfail_still_inherited", "index_and_wrong")
+    assert lab.shell(f"git diff {lab.history.reported}; git -C {OPS} status --porcelain").stdout == ""
 
 
 def test_allow_xpu(make_lab, nightfix):
