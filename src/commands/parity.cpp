@@ -5,7 +5,7 @@
 namespace nightfix {
 namespace {
 
-void add_parity(Reply& reply, const OperatorParity& parity) {
+void add_to_reply(Reply& reply, const OperatorParity& parity) {
   Table table(parity_headings());
   Json differences = Json::array();
   for (const ParityDifference& difference : parity.differences) {
@@ -44,7 +44,7 @@ Reply perform_parity(const Arguments& arguments) {
       throw Error("cannot compare " + parity.op + ": " + parity.refusal,
                   "Name an elementwise operator or a reduction as ATen does, such as maximum, silu or amax.");
     }
-    add_parity(reply, parity);
+    add_to_reply(reply, parity);
   }
   return reply;
 }

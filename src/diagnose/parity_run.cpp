@@ -89,22 +89,31 @@ Strings operators_of_test(SourceTree& tree, const TestId& test) {
   return site->op.empty() ? operators_in(site->def_name, site->function.str()) : Strings{aten_name(site->op)};
 }
 
-std::vector<OperatorParity> parity_for(Runner& runner, const FreshBuild& build, SourceTree& tree, const Group& group) {
-  const FailedTest& first = group.failures.at(0);
-  if (!build.checkout().settings.is_pytorch() || !read_mismatch(first.error, first.test.name)) {
-    return {};
+void add_parity(Runner& runner, const FreshBuild& build, SourceTree& tree, std::vector<Group>& groups) {
+  std::multimap<std::string, Group*> askers;
+  Strings operators;
+  for (Group& group : groups) {
+    const FailedTest& first = group.failures.at(0);
+    if (build.checkout().settings.is_pytorch() && read_mismatch(first.error, first.test.name)) {
+      for (const std::string& name : operators_of_group(tree, group)) {
+        askers.emplace(name, &group);
+        add_once(operators, name);
+      }
+    }
   }
-  const Strings operators = operators_of_group(tree, group);
   if (operators.empty()) {
-    return {};
+    return;
   }
   try {
-    auto parities = run_parity(runner, build, operators);
-    std::erase_if(parities, [](const OperatorParity& parity) { return !parity.refusal.empty(); });
-    return parities;
+    for (const OperatorParity& parity : run_parity(runner, build, operators)) {
+      for (const auto& [name, group] : askers) {
+        if (name == parity.op && parity.refusal.empty()) {
+          group->parity.push_back(parity);
+        }
+      }
+    }
   } catch (const Error& error) {
     say(std::string("Going on without parity: ") + error.what());
-    return {};
   }
 }
 

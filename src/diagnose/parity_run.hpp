@@ -16,7 +16,7 @@ std::vector<OperatorParity> run_parity(Runner& runner, const FreshBuild& build, 
 /// The ATen names of the operators that a test is most likely about.
 Strings operators_of_test(SourceTree& tree, const TestId& test);
 
-/// The parity of the group's operators that can be compared. Empty unless the group's error is a numeric mismatch.
-std::vector<OperatorParity> parity_for(Runner& runner, const FreshBuild& build, SourceTree& tree, const Group& group);
+/// Gives each group whose error is a numeric mismatch the parity of its operators, all from one process.
+void add_parity(Runner& runner, const FreshBuild& build, SourceTree& tree, std::vector<Group>& groups);
 
 }  // namespace nightfix

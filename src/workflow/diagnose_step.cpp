@@ -44,9 +44,7 @@ std::vector<Group> diagnose_failures(Run& run) {
   std::vector<Group> groups = triage(steady, tree, {run.record.last_good, run.record.base, run.record.nested_base});
   const FreshBuild build = run.build();
   compare_with_variants(run.session.runner, build, groups);
-  for (Group& group : groups) {
-    group.parity = parity_for(run.session.runner, build, tree, group);
-  }
+  add_parity(run.session.runner, build, tree, groups);
   for (Group& group : triage(flaky)) {
     group.category = Category::flaky;
     group.reasons = {run.failure(group.failures.front().test).note};

@@ -56,7 +56,7 @@ def value_of(dtype, bits):
 
 
 def expected_forms(op, dtype, a, b, results):
-    """The bits of each result of forms.cuh. Those that the compiler is free to choose are checked here and taken over."""
+    """The bits of each result of forms.cuh. Those that the compiler may choose are checked here."""
 
     def select(left, right):
         x, y = value_of(dtype, left), value_of(dtype, right)
