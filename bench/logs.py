@@ -53,7 +53,7 @@ def junit(size: int) -> Iterator[str]:
     yield "<testsuite>"
     for number in range(size // 130):
         result = '<failure message="AssertionError: no">Traceback</failure>' if number % 10_000 == 0 else ""
-        yield f'<testcase classname="test.test_ops.TestOpsXPU" name="{test_name(number)}" time="0.1">{result}</testcase>'
+        yield f'<testcase classname="test.test_ops.TestOpsXPU" name="{test_name(number)}" time="1">{result}</testcase>'
     yield "</testsuite>"
 
 

@@ -41,7 +41,7 @@ LintResult lint_files(const Checkout& checkout, Workspace& workspace, const Stri
     return {};
   }
   const ActivityTimer timer("lint");
-  show_status("Linting " + join(paths, ", "));
+  show_status("Linting " + shorten(join(paths, ", "), 100));
   const auto contents = [&] {
     std::vector<std::optional<std::string>> files;
     for (const std::string& path : paths) {

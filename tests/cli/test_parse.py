@@ -27,7 +27,8 @@ BOTH = {
     "test_fine passes again.\n",
     "grouped by file": "test/test_a.py:\n  - TestA.test_x_xpu\n  - TestA.test_y_xpu\n",
     "headings": "## test/test_a.py\n### TestA\n- test_x_xpu\n- test_y_xpu\n",
-    "form": "File: test/test_a.py\nClass: TestA\nTest: test_x_xpu\n\nTest: test_y_xpu\nClass: TestA\nFile: test/test_a.py\n",
+    "form": "File: test/test_a.py\nClass: TestA\nTest: test_x_xpu\n\n"
+    "Test: test_y_xpu\nClass: TestA\nFile: test/test_a.py\n",
     "words apart": "test/test_a.py TestA.test_x_xpu\ntest/test_a.py TestA test_y_xpu\n",
     "dotted": "1. test.test_a.TestA.test_x_xpu\n2) test.test_a.TestA.test_y_xpu\n",
     "sections": f"New failures:\n  {X}\n\nFixed since yesterday:\n  {FINE}\n\nStill failing\n  {Y}\n",
@@ -42,7 +43,8 @@ BOTH = {
     "spreadsheet": "Results;;;\n\ntest_file;test_class;test_name;test_result;note\n"
     'test/test_a.py;TestA;test_x_xpu;FAILED;"two\nlines"\n;;;\ntest/test_a.py;TestA;test_fine;PASSED;failed once\n'
     "test/test_a.py;TestA;test_y_xpu;error;\n",
-    "a column a platform": f"| Test | PVC | BMG |\n|-|-|-|\n| {X} | ✅ | ❌ |\n| {FINE} | pass | skip |\n| {Y} | fail | ok |",
+    "a column a platform": f"| Test | PVC | BMG |\n|-|-|-|\n| {X} | ✅ | ❌ |\n"
+    f"| {FINE} | pass | skip |\n| {Y} | fail | ok |",
     "baseline column": f"Test | Baseline status | Status\n-|-|-\n{X} | passed | failed\n{FINE} | failed | passed\n"
     f"{Y} | failed | failed\n",
     "struck cell": "| File | Class | Test |\n|-|-|-|\n| test/test_a.py | TestA | test_x_xpu |\n"
@@ -194,7 +196,8 @@ def test_a_commit_message_names_no_failure(parse, job, outcome, kind, line_end):
 
 def test_a_test_keeps_its_whole_error_and_the_variables_of_its_repro_line(parse):
     error = "AssertionError: Tensor-likes are not close!\n\nMismatched elements: 1 / 2 (50.0%)\n  at index (0,)"
-    repro = "To execute this test, run the following from the base repo dir:\n    SLOW=1 A='b c' python test/test_b.py TestA.test_x_xpu"
+    repro = "To execute this test, run the following from the base repo dir:\n"
+    repro += "    SLOW=1 A='b c' python test/test_b.py TestA.test_x_xpu"
     first, second = parse(f"FAILED {X} - {error}\n\n{repro}\nFAILED {Y} - Unexpected success\n")["tests"]
     assert (first["file"], first["error"], first["variables"]) == ("test/test_a.py", error, {"SLOW": "1", "A": "b c"})
     assert second["error"] == "Unexpected success"
@@ -205,7 +208,8 @@ def test_a_traceback_gives_the_mismatch_that_its_wrapper_hides(parse):
         'Traceback (most recent call last):\n  File "/x/test/test_a.py", line 3, in test_x\n    check()\n'
         "AssertionError: Scalars are not close!\n\nAbsolute difference: 1\n\n"
         "The above exception was the direct cause of the following exception:\n\n"
-        'Traceback (most recent call last):\n  File "w.py", line 1, in wrap\nException: Caused by sample input at index 2'
+        'Traceback (most recent call last):\n  File "w.py", line 1, in wrap\n'
+        "Exception: Caused by sample input at index 2"
     )
     (test,) = parse(
         f"{'=' * 70}\nERROR: test_x_xpu (__main__.TestA)\n{'-' * 70}\n{traceback}\n\n{'-' * 70}\nRan 1 test in 1s\n"
@@ -213,8 +217,8 @@ def test_a_traceback_gives_the_mismatch_that_its_wrapper_hides(parse):
     assert test["file"] == "test/test_a.py"
     assert test["traceback"].startswith(traceback)
     assert (
-        test["error"]
-        == "AssertionError: Scalars are not close!\n\nAbsolute difference: 1\n\nException: Caused by sample input at index 2"
+        test["error"] == "AssertionError: Scalars are not close!\n\nAbsolute difference: 1\n\n"
+        "Exception: Caused by sample input at index 2"
     )
 
 
