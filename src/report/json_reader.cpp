@@ -128,6 +128,7 @@ class JsonRecords : public nlohmann::json_sax<Json> {
 
   /// The file and class that outer objects give to the tests inside them.
   void record(std::vector<RecordField> fields, Gist gist) {
+    // NOLINTNEXTLINE(modernize-loop-convert): clang-tidy 14 cannot parse the reverse view that it asks for
     for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
       for (const RecordField& field : level->fields) {
         if (field.label.role == FieldLabel::Role::file || field.label.role == FieldLabel::Role::class_name ||
