@@ -13,6 +13,12 @@
 namespace nightfix {
 namespace {
 
+Report report_of_no_failure() {
+  Report report;
+  report.job_kind = JobKind::none;
+  return report;
+}
+
 /// One marker on its way through the gates.
 struct Trial {
   SweptMarker& marker;
@@ -23,7 +29,7 @@ struct Trial {
 class Sweeper {
  public:
   Sweeper(Session& session, int runs)
-      : run_(session, preview_run(session.checkout, {}, {.at = "HEAD"})),
+      : run_(session, preview_run(session.checkout, report_of_no_failure(), {.at = "HEAD"})),
         gates_(session.checkout, session.workspace, session.builder, session.runner),
         options_{.least_runs = runs} {
     run_.record.job_kind = JobKind::test;
