@@ -12,7 +12,7 @@ constexpr std::chrono::days kKeptFor(14);
 fs::path cache_folder() {
   const Environment environment = current_environment();
   const fs::path configured = value_of(environment, "XDG_CACHE_HOME");
-  const fs::path folder =
+  fs::path folder =
       (configured.is_absolute() ? configured : fs::path(value_of(environment, "HOME")) / ".cache") / "nightfix/github";
   std::error_code fault;
   if (folder.is_absolute()) {

@@ -9,9 +9,9 @@ namespace nightfix {
 std::string base_of_change(const Run& run) {
   const Git& git = run.checkout().git;
   const RunRecord& record = run.record;
-  const std::string fork = record.trunk_commit.empty()
-                               ? ""
-                               : first_line(git.attempt({"merge-base", record.trunk_commit, record.commit}).out);
+  std::string fork = record.trunk_commit.empty()
+                         ? ""
+                         : first_line(git.attempt({"merge-base", record.trunk_commit, record.commit}).out);
   if (!fork.empty() && fork != record.commit) {
     return fork;
   }

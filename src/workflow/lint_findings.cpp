@@ -75,7 +75,8 @@ LintFindings findings_of(const LintResult& result) {
   if (reader.findings.empty()) {
     return {{"", "", "the linter fails: " + last_line(result.findings)}};
   }
-  std::ranges::stable_partition(reader.findings, [](const LintFinding& finding) { return !finding.file.empty(); });
+  std::stable_partition(reader.findings.begin(), reader.findings.end(),
+                        [](const LintFinding& finding) { return !finding.file.empty(); });
   return reader.findings;
 }
 
