@@ -121,7 +121,11 @@ def measure(name: str, devices: dict[str, str]) -> list[dict[str, Any]]:
         values = special_values(dtype)
         indices = torch.tensor(list(itertools.product(range(len(values)), repeat=arity)))
         operands = [values[column] for column in indices.T]
-        run = {"dtype": str(dtype).split(".")[1], "form": form, "operands": [encoded(each) for each in operands]}
+        run: dict[str, Any] = {
+            "dtype": str(dtype).split(".")[1],
+            "form": form,
+            "operands": [encoded(each) for each in operands],
+        }
         results: dict[str, Any] = {}
         for label, device in devices.items():
             try:
