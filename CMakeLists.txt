@@ -11,6 +11,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(cmake/libraries.cmake)
 
@@ -18,8 +19,9 @@ add_library(nightfix_options INTERFACE)
 target_include_directories(nightfix_options INTERFACE src)
 target_compile_options(nightfix_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow
                        $<$<BOOL:${NIGHTFIX_WERROR}>:-Werror>
-                       # GCC 12 raises these falsely inside std::string and std::optional.
-                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+                       # GCC 12 raises these falsely inside std::string, std::optional and std::vector.
+                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow
+                       -Wno-array-bounds>)
 target_link_libraries(nightfix_options INTERFACE nightfix_libraries)
 
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/data data/*)

@@ -65,7 +65,7 @@ Builder::Builder(const Checkout& checkout, Journal& journal, Workspace& workspac
     : checkout_(checkout),
       journal_(journal),
       workspace_(workspace),
-      options_(std::move(options)),
+      options_(options),
       stamp_(stamp_from_json(journal.recall(kStampFact))),
       caches_(journal) {}
 

@@ -75,7 +75,8 @@ RepositorySources read_sources(const Git& repository, ChangeTime started) {
     for (const std::string& path : split(repository.output({"ls-files", "-z", "--recurse-submodules"}), '\0')) {
       note("H " + path);
     }
-    for (const std::string& directory : lines_of(repository.output({"submodule", "foreach", "--quiet", "--recursive", "git rev-parse --absolute-git-dir"}))) {
+    for (const std::string& directory : lines_of(repository.output(
+             {"submodule", "foreach", "--quiet", "--recursive", "git rev-parse --absolute-git-dir"}))) {
       watched.push_back(directory);
     }
   }

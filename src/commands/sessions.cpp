@@ -24,7 +24,7 @@ std::unique_ptr<Session> open_session(const Arguments& arguments, Checkout check
   if (arguments.flag("clean") || arguments.flag("no-clean")) {
     options.clean = arguments.flag("clean") ? CleanPolicy::always : CleanPolicy::never;
   }
-  return std::make_unique<Session>(std::move(checkout), std::move(options));
+  return std::make_unique<Session>(std::move(checkout), options);
 }
 
 Reply run_reply(const Checkout& checkout, const RunRecord& record) {

@@ -47,8 +47,7 @@ RunRecord record_for_edit(Session& session, bool has_named_tests) {
     throw Error("no run's branch is checked out, so it is unknown what the edit should fix",
                 "Name the tests: `nightfix verify file::Class::name`.");
   }
-  RunRecord record = preview_run(checkout, {}, {.at = "HEAD"});
-  record.job_kind = JobKind::test;
+  RunRecord record = run_without_report(checkout);
   record.nested_base = wanted_nested_commit(checkout);
   if (const std::string& own = record.origin.branch;
       !has(Strings{"", "main", "master"}, own) && !record.trunk.ends_with("/" + own)) {

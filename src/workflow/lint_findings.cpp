@@ -52,7 +52,7 @@ class FindingReader {
   std::string above_;
 };
 
-std::string identity_of(const LintFinding& finding) {
+std::string finding_identity(const LintFinding& finding) {
   std::string message = finding.message;
   RE2::GlobalReplace(&message, R"(\b\d+\b)", "");
   return finding.file + ":" + message;
@@ -90,10 +90,10 @@ LintFindings rewrites_of(const LintResult& result) {
 
 LintFindings take_shared(LintFindings& findings, const LintFindings& earlier) {
   std::multiset<std::string> unmatched;
-  std::ranges::transform(earlier, std::inserter(unmatched, unmatched.end()), identity_of);
+  std::ranges::transform(earlier, std::inserter(unmatched, unmatched.end()), finding_identity);
   LintFindings shared;
   for (const LintFinding& finding : std::exchange(findings, {})) {
-    (unmatched.extract(identity_of(finding)) ? shared : findings).push_back(finding);
+    (unmatched.extract(finding_identity(finding)) ? shared : findings).push_back(finding);
   }
   return shared;
 }

@@ -52,7 +52,7 @@ class Mender {
       while (const auto candidate = next_candidate(task)) {
         say("Trying: " + candidate->summary);
         task.tried.insert(essence_of(*candidate));
-        if (const auto patch = gates_.judge(*candidate, targets_of(run_, candidate->tests))) {
+        if (const auto patch = judge_for_run(run_, *candidate)) {
           settle(run_, *patch);
           tree_.reset();
         } else {

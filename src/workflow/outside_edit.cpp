@@ -64,9 +64,9 @@ std::optional<std::string> judge_outside_edit(Run& run, const OutsideEdit& edit,
   if (std::ranges::any_of(edit.patch, is_nested) && !std::ranges::all_of(edit.patch, is_nested)) {
     return rejected({candidate, "it edits both repositories, and a commit can hold only one's files"});
   }
-  Gates gates(checkout, run.session.workspace, run.session.builder, run.session.runner);
-  auto patch = gates.judge(candidate, targets,
-                           {.narrow_targets = true, .distrust = reason_to_distrust(checkout, edit.patch, targets)});
+
+  auto patch = judge_for_run(run, candidate,
+                             {.narrow_targets = true, .distrust = reason_to_distrust(checkout, edit.patch, targets)});
   if (!patch) {
     return rejected(patch.error());
   }

@@ -161,4 +161,12 @@ RunRecord preview_run(const Checkout& checkout, const Report& report, const RunO
   return record;
 }
 
+RunRecord run_without_report(const Checkout& checkout) {
+  Report nothing;
+  nothing.job_kind = JobKind::none;
+  RunRecord record = preview_run(checkout, nothing, {.at = "HEAD"});
+  record.job_kind = JobKind::test;
+  return record;
+}
+
 }  // namespace nightfix

@@ -23,4 +23,7 @@ RunRecord plan_run(Session& session, const Report& report, const RunOptions& opt
 /// report spells it.
 RunRecord preview_run(const Checkout& checkout, const Report& report, const RunOptions& options);
 
+/// A run at HEAD with no failures yet, for a command that finds its own.
+RunRecord run_without_report(const Checkout& checkout);
+
 }  // namespace nightfix

@@ -15,7 +15,7 @@ struct Session {
         lock(checkout),
         journal(checkout.state_dir()),
         workspace(checkout, journal),
-        builder(checkout, journal, workspace, std::move(options)),
+        builder(checkout, journal, workspace, options),
         runner(checkout) {
     workspace.recover();
   }

@@ -41,13 +41,38 @@ void save_for_review(Run& run, std::size_t index, const VerifiedPatch& patch) {
   say(fmt::format("Saved for review: {}", file.string()));
 }
 
+bool can_still_be_fixed(Run& run, const Reproduction& reproduction) {
+  return reproduction.finding == Finding::reproduced &&
+         !is_settled(run.failure(reproduction.result.test).outcome.value_or(Outcome::unfixed));
+}
+
+/// The open failures beyond its own that pass with the patch, whose build must be the last one.
+std::vector<TestId> also_mended(Run& run, const VerifiedPatch& patch, const std::vector<TestId>& already_tried) {
+  const std::set<TestId> tried(already_tried.begin(), already_tried.end());
+  std::vector<TestRequest> requests;
+  for (const auto& [test, reproduction] : run.reproductions) {
+    if (!tried.contains(test) && can_still_be_fixed(run, reproduction)) {
+      requests.push_back({test, reproduction.reported.variables});
+    }
+  }
+  std::vector<TestId> mended;
+  if (!requests.empty()) {
+    const TemporaryEdit edit = run.session.workspace.apply(patch.candidate().patch);
+    for (const TestResult& result : run.session.runner.run_alone(run.session.builder.ensure_fresh(), requests)) {
+      if (result.passed()) {
+        mended.push_back(result.test);
+      }
+    }
+  }
+  return mended;
+}
+
 /// An edit may mend more than it was made for. Those tests were seen to pass in their whole file.
 void credit_other_failures(Run& run, std::size_t cause, const VerifiedPatch& patch) {
   std::vector<TestRequest> requests;
   for (const TestId& test : patch.also_passing()) {
     const auto known = run.reproductions.find(test);
-    if (known != run.reproductions.end() && known->second.finding == Finding::reproduced &&
-        !is_settled(run.failure(test).outcome.value_or(Outcome::unfixed))) {
+    if (known != run.reproductions.end() && can_still_be_fixed(run, known->second)) {
       requests.push_back({test, known->second.reported.variables});
     }
   }
@@ -74,6 +99,25 @@ std::vector<Reproduction> targets_of(const Run& run, const std::vector<TestId>& 
     targets.push_back(run.reproductions.at(test));
   }
   return targets;
+}
+
+tl::expected<VerifiedPatch, Rejection> judge_for_run(Run& run, const Candidate& candidate, const GateOptions& options) {
+  Gates gates(run.checkout(), run.session.workspace, run.session.builder, run.session.runner);
+  auto patch = gates.judge(candidate, targets_of(run, candidate.tests), options);
+  if (!patch || !patch->review_reason().empty() || std::ranges::all_of(paths_of(candidate.patch), is_test_file)) {
+    return patch;
+  }
+  Candidate wider = candidate;
+  wider.tests = also_mended(run, *patch, candidate.tests);
+  if (wider.tests.empty()) {
+    return patch;
+  }
+  say(fmt::format("The edit also mends {}; verifying it with them", counted(wider.tests.size(), "other failure")));
+  wider.tests.insert(wider.tests.begin(), candidate.tests.begin(), candidate.tests.end());
+  return gates.judge(wider, targets_of(run, wider.tests), options).map_error([&](Rejection rejection) {
+    rejection.candidate = candidate;
+    return rejection;
+  });
 }
 
 void settle(Run& run, const VerifiedPatch& patch) {

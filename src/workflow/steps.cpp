@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "build/doctor.hpp"
+#include "build/pin.hpp"
 #include "util/progress.hpp"
 #include "workflow/bisect.hpp"
 #include "workflow/diagnose_step.hpp"
@@ -23,6 +24,8 @@ void fix_failing_tests(Run& run) {
   const std::vector<Group> groups = diagnose_failures(run);
   mend_with_recipes(run, groups);
   hand_over(run, search_for_culprits(run, groups));
+  // The last build may hold an edit that was rejected.
+  run.build();
 }
 
 /// A job that may have failed in lint needs no build.
@@ -95,7 +98,10 @@ std::optional<RunRecord> undo_run(Session& session) {
   require_clean(session.checkout);
   return_to(session.workspace, session.checkout.git, record->origin, record->branch, record->base);
   if (const auto nested = session.checkout.nested()) {
-    return_to(session.workspace, *nested, record->nested_origin, record->nested_branch, record->nested_base);
+    // One that the run's first build cloned goes to the pin.
+    const Position pin{"", nested->resolve(pinned_commit(session.checkout)).value_or("")};
+    return_to(session.workspace, *nested, record->nested_origin.commit.empty() ? pin : record->nested_origin,
+              record->nested_branch, record->nested_base);
   }
   record->state = RunState::undone;
   store_record(session.journal, *record);

@@ -13,12 +13,6 @@
 namespace nightfix {
 namespace {
 
-Report report_of_no_failure() {
-  Report report;
-  report.job_kind = JobKind::none;
-  return report;
-}
-
 /// One marker on its way through the gates.
 struct Trial {
   SweptMarker& marker;
@@ -29,10 +23,9 @@ struct Trial {
 class Sweeper {
  public:
   Sweeper(Session& session, int runs)
-      : run_(session, preview_run(session.checkout, report_of_no_failure(), {.at = "HEAD"})),
+      : run_(session, run_without_report(session.checkout)),
         gates_(session.checkout, session.workspace, session.builder, session.runner),
         options_{.least_runs = runs} {
-    run_.record.job_kind = JobKind::test;
     run_.record.nested_base = wanted_nested_commit(session.checkout);
   }
 

@@ -121,3 +121,21 @@ def test_a_kernel_fix_is_committed_on_a_branch_of_the_nested_repository(nightfix
     assert result.outcomes == {"test_double": "fixed"}
     assert (pinned.ops.branch, pinned.ops.head) == ("fix-20260304", result.json["failures"][0]["commit"])
     assert (pinned.project.head, pinned.project.changes, pinned.ops.changes) == (base, "?? ops/", "")
+    nightfix("undo", cwd=pinned.project.root, status=0)
+    assert pinned.ops.head == pinned.project.read("ops.txt").strip()
+
+
+def test_a_rejected_edit_does_not_stay_in_the_build(nightfix, tmp_path):
+    project = Pinned.create(tmp_path).project
+    run_with_agent(nightfix, project, "edit('ops/kernel.py', '3 *', '4 *')", failure=WRONG_KERNEL)
+    assert "3 *" in project.read("build/kernel.py")
+
+
+def test_one_fix_is_credited_with_every_failure_that_it_mends(nightfix, project):
+    add_calc(project)
+    other = "import unittest, calc\nclass T(unittest.TestCase):\n def test_key(self): {1: 0}[calc.halve(2)]\n"
+    project.commit("Another user of halve", {"test_other.py": other})
+    failures = WRONG + "\nFAILED test_other.py::T::test_key - KeyError: 0.6666666666666666"
+    base, result = run_with_agent(nightfix, project, "edit('calc.py', '/ 3', '/ 2')", failure=failures)
+    assert (result.outcomes, result.json["warnings"]) == ({"test_halve": "fixed", "test_key": "fixed"}, [])
+    assert project.git("log", f"{base}..").count("whole: nothing got worse") == 2

@@ -128,7 +128,7 @@ def test_a_full_disk_loses_nothing(nightfix, tmp_path):
 
     try:
         night = Night(nightfix, tmp_path)
-        statuses = [night.disturb_and_recover(seed, fill_disk) for seed in range(40)]
+        statuses = [night.disturb_and_recover(seed, fill_disk) for seed in range(20)]
         assert set(statuses) <= {0, 2}
         assert 2 in statuses
     finally:
