@@ -125,7 +125,7 @@ Check check_submodules(const Checkout& checkout) {
   const Strings rows = lines_of(checkout.git.attempt({"submodule", "status"}).out);
   const auto behind = std::ranges::count_if(rows, [](const std::string& row) { return !row.starts_with(' '); });
   return check("submodules", behind == 0, Health::warning,
-               fmt::format("{} of {} are not at their commit", behind, rows.size()),
+               fmt::format("{} of {} are at their commit", std::ssize(rows) - behind, rows.size()),
                "`nightfix build` updates them, as does `git submodule update --init --recursive`.");
 }
 

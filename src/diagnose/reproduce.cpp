@@ -90,7 +90,8 @@ void judge(Reproduction& reproduction) {
     conclude(Finding::flaky, fmt::format("flaky: failed {} of {} ({}%)", reproduction.failures, runs,
                                          100 * reproduction.failures / reproduction.runs));
   } else if (same_error(reproduction.reported.error, result.error)) {
-    conclude(Finding::reproduced, fmt::format("fails alone as reported, in {} of {}", reproduction.failures, runs));
+    conclude(Finding::reproduced,
+             fmt::format("reproduced alone with the reported error, in {} of {}", reproduction.failures, runs));
   } else {
     conclude(Finding::other_error, "fails here with another error: " + shorten(first_line(result.error), 300));
   }

@@ -32,9 +32,11 @@ class Scheduler {
   }
 
   std::vector<JobResult> run() {
+    const Stopwatch clock;
     while (!queue_.empty() || !workers_.empty()) {
       listen_unless(step());
-      show_status(fmt::format("Testing: {} done, {} under way, {} waiting", settled_, workers_.size(), queue_.size()));
+      show_status(fmt::format("Testing for {}: {} done, {} under way, {} waiting", duration_text(clock.seconds()),
+                              settled_, workers_.size(), queue_.size()));
     }
     return std::move(results_);
   }

@@ -123,6 +123,7 @@ Verification verify_work_tree(Session& session, const std::vector<TestId>& named
   run.save();
   make_current(session.journal, run.record);
 
+  say("Verifying the edit");
   Verification verification{.record = {}, .refusal = judge_outside_edit(run, description, failing)};
   if (!verification.refusal) {
     without_edit.keep();

@@ -13,10 +13,11 @@ constexpr std::size_t kLongestQuotedError = 600;
 
 std::string motivation_for(Run& run, const std::vector<TestResult>& mended) {
   const FailureRecord& first = run.failure(mended.at(0).test);
-  std::string text = fmt::format(
-      "{}{} with:\n\n{}", code_span(first.reported.test.text()),
-      mended.size() > 1 ? fmt::format(" and {} more fail", mended.size() - 1) : " fails",
-      code_block(shorten(trim(run.reproductions.at(first.reported.test).result.error), kLongestQuotedError)));
+  const std::string_view error = run.reproductions.at(first.reported.test).result.error;
+  std::string text =
+      fmt::format("{}{} with:\n\n{}", code_span(first.reported.test.text()),
+                  mended.size() > 1 ? fmt::format(" and {} more fail", mended.size() - 1) : " fails",
+                  code_block(shorten(trim(error.substr(0, error.find("To execute this test"))), kLongestQuotedError)));
   if (const CauseRecord& cause = run.record.causes.at(first.cause.value()); !cause.culprit.empty()) {
     text += fmt::format("\nIt first fails at {}.", cause.culprit);
   }

@@ -43,7 +43,8 @@ void probe_trunk(Run& run) {
     return;
   }
   record.passing_on_trunk.clear();
-  say(fmt::format("Checking whether {} has fixed any of the failures", record.trunk));
+  say(fmt::format("Checking whether {} ({}) has fixed any of the failures", record.trunk,
+                  short_hash(record.trunk_commit)));
   try {
     const FreshBuild build = build_trunk(run);
     run.save();
@@ -59,6 +60,7 @@ void probe_trunk(Run& run) {
         record.passing_on_trunk.insert(result.test);
       }
     }
+    say(fmt::format("{} of {} pass there", record.passing_on_trunk.size(), counted(requests.size(), "test")));
   } catch (const BuildFailed& failure) {
     run.warn(fmt::format("{} does not build, so it is unknown whether it has fixed anything: {}", record.trunk,
                          failure.first_error));

@@ -3,11 +3,13 @@
 import gzip
 import io
 import lzma
+import subprocess
 import tarfile
 import zipfile
 from email.message import EmailMessage
 
 import pytest
+from support import BINARY
 
 X, Y = (f"test/test_a.py::TestA::test_{name}" for name in "xy")
 TEXT = f"Commit: a1b2c3d\n\nFAILED {X} - ValueError: é\n"
@@ -146,8 +148,13 @@ PAST_A_LIMIT = {
 
 
 @pytest.mark.parametrize("excess", PAST_A_LIMIT)
-def test_input_past_a_limit_is_refused(parse, excess):
-    assert excess in parse(PAST_A_LIMIT[excess](), status=2)["error"]
+def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, excess):
+    content = PAST_A_LIMIT[excess]()
+    (tmp_path / "report").write_bytes(content if isinstance(content, bytes) else content.encode())
+    capped = ["prlimit", f"--data={512 << 20}", BINARY, "parse", tmp_path / "report"]
+    done = subprocess.run(capped, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    assert excess in done.stderr
 
 
 def test_an_endless_line_is_refused(nightfix):

@@ -240,3 +240,23 @@ def test_a_python_without_pytest(nightfix, project, tmp_path):
     check(nightfix, project, "test_a.py", UNITTEST_VERDICTS)
     result = check(nightfix, project, "test_b.py", {"test_it": "not-found"})["test_it"]
     assert "has no pytest" in result["error"]
+
+
+def test_a_wrapper_that_hides_its_status_gives_no_pass(nightfix, project):
+    """As PyTorch's --use-pytest does when nothing matches, and torch-xpu-ops' run_test_with_skip.py always."""
+    files = {
+        "test_a.py": """
+            import os, unittest
+            class T(unittest.TestCase):
+                def test_wrong(self): self.fail()
+                def test_fallback(self): self.assertIn("PYTORCH_ENABLE_XPU_FALLBACK", os.environ)
+            if __name__ == "__main__":
+                unittest.main(exit=False)
+        """,
+        "run_with_skip.py": "import os, sys\nos.system(f'{sys.executable} test_a.py')\n",
+    }
+    project.commit("Add", files)
+    project.configure('[test]\nunset = ["PYTORCH_ENABLE_XPU_FALLBACK"]\n')
+    expected = {"T::test_wrong": "failed", "T::test_fallback": "failed", "T::test_absent": "not-found"}
+    check(nightfix, project, "test_a.py", expected, env={"PYTORCH_ENABLE_XPU_FALLBACK": "1"})
+    assert results(nightfix, project, "run_with_skip.py")["run_with_skip.py"]["verdict"] == "not-found"
