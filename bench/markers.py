@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -72,6 +73,8 @@ def time_proposal(checkout: Path) -> None:
 
 
 def main() -> None:
+    # The sources that it parses have escapes of their own that Python warns of.
+    warnings.simplefilter("ignore", SyntaxWarning)
     torch = importlib.util.find_spec("torch")
     if not torch or not torch.origin:
         raise SystemExit("This Python has no PyTorch.")
