@@ -13,6 +13,6 @@ BODY = """
 SCENARIO = Scenario(
     commits=[Commit("Test a value everywhere but on CUDA", device_test_file(TESTS, "TestSpared", BODY))],
     failing=[f"{TESTS}::TestSparedXPU::test_value_xpu"],
-    category="new-test",
+    category="backend-bug",
     outcome="unfixed",
 )

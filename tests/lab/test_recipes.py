@@ -13,6 +13,10 @@ def run_night(make_lab, nightfix, *scenarios):
     outcomes = {failure["test"]: failure["outcome"] for failure in result.json["failures"]}
     # The report also has the CPU variants that fail.
     assert outcomes.items() >= {test: scenario.outcome for test, scenario in lab.expected.items()}.items(), result.err
+    categories = {failure["test"]: failure["category"] for failure in result.json["failures"]}
+    assert {test: categories[test] for test in lab.expected} == {
+        test: scenario.category for test, scenario in lab.expected.items()
+    }
     return lab
 
 
