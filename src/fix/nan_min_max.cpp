@@ -3,6 +3,7 @@
 
 #include "diagnose/parity_run.hpp"
 #include "fix/nan_min_max_kernel.hpp"
+#include "fix/nan_min_max_operand.hpp"
 #include "fix/recipes.hpp"
 
 namespace nightfix {
@@ -42,8 +43,8 @@ struct NanRepair {
 FileChange nan_keeping_change(SourceTree& tree, const BareCalls& kernel, const FoundHelpers& helpers) {
   const SourceFile& file = *kernel.file;
   const std::string& before = *tree.bytes(file.path());
-  std::string after = with_nan_kept(before, kernel.calls, helpers.names);
-  if (after != with_nan_kept(before, kernel.calls, {})) {
+  std::string after = with_nan_kept(file.path(), before, kernel.calls, helpers.names);
+  if (after != with_nan_kept(file.path(), before, kernel.calls, {})) {
     const std::vector<Node> includes = file.root().find_all("preproc_include");
     const std::size_t top = file.line_start(includes.empty() ? 0 : includes.front().begin());
     for (const std::string& directive : helpers.missing_includes) {
@@ -67,6 +68,14 @@ std::string nan_motivation(const Group& group, const NanRepair& repair) {
   return text;
 }
 
+bool compares_differences(const BareCalls& kernel) {
+  const std::string& path = kernel.file->path();
+  return is_cuda_source(path) && std::ranges::any_of(kernel.calls, [](Node call) {
+           return std::ranges::any_of(call.field("arguments").children(),
+                                      [](Node operand) { return constness_of(operand) == Constness::number; });
+         });
+}
+
 Candidate nan_candidate(const Problem& problem, const NanRepair& repair, bool with_helpers) {
   Candidate candidate{
       .recipe = "nan-min-max",
@@ -79,6 +88,11 @@ Candidate nan_candidate(const Problem& problem, const NanRepair& repair, bool wi
   for (const auto& [path, kernel] : repair.files) {
     const FoundHelpers helpers = with_helpers ? nan_helpers_for(problem.tree, kernel) : FoundHelpers();
     candidate.patch.push_back(nan_keeping_change(problem.tree, kernel, helpers));
+  }
+  if (std::ranges::any_of(repair.files, [](const auto& file) { return compares_differences(file.second); })) {
+    candidate.solution +=
+        " A constant is compared through differences, as ptxas would turn the plain comparison into an instruction "
+        "that replaces a NaN's payload.";
   }
   return candidate;
 }

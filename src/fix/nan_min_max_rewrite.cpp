@@ -18,30 +18,43 @@ struct MinMaxOperand {
   bool is_vector() const { return type.lanes != OperandType::Lanes::one; }
 };
 
+struct Selection {
+  bool is_max;
+  /// From sm_80 on, ptxas turns a float's plain comparison with the constant that it selects into min.NaN or max.NaN,
+  /// which replace a NaN's payload. It leaves a comparison of the two differences alone.
+  bool compares_differences;
+
+  std::string with_constant(const std::string& a, const char* relation, const std::string& b) const {
+    return compares_differences ? fmt::format("{0} - {1} {2} {1} - {0}", a, b, relation)
+                                : fmt::format("{} {} {}", a, relation, b);
+  }
+};
+
 /// One lane's result, from the texts `a` and `b`.
-std::string nan_keeping_choice(bool is_max, Constness left, Constness right, const std::string& a,
+std::string nan_keeping_choice(Selection selection, Constness left, Constness right, const std::string& a,
                                const std::string& b) {
-  const char* wins = is_max ? ">" : "<";
+  const char* wins = selection.is_max ? ">" : "<";
   if (left == Constness::nan) {
     return a;
   }
   if (left == Constness::number) {
-    return fmt::format("{0} {2} {1} ? {0} : {1}", a, b, wins);
+    return fmt::format("{} ? {} : {}", selection.with_constant(a, wins, b), a, b);
   }
   if (right == Constness::nan) {
     return fmt::format("{0} != {0} ? {0} : {1}", a, b);
   }
   if (right == Constness::number) {
-    return fmt::format("{0} {2} {1} ? {1} : {0}", a, b, is_max ? "<=" : ">=");
+    return fmt::format("{} ? {} : {}", selection.with_constant(a, selection.is_max ? "<=" : ">=", b), b, a);
   }
   return fmt::format("({0} {2} {1} || {0} != {0}) ? {0} : {1}", a, b, wins);
 }
 
 /// A lambda that is called at once evaluates each operand once, in a scope of its own, wherever an expression may
 /// stand.
-std::string scalar_min_max(bool is_max, const MinMaxOperand& a, const MinMaxOperand& b, bool needs_parentheses) {
+std::string scalar_min_max(Selection selection, const MinMaxOperand& a, const MinMaxOperand& b,
+                           bool needs_parentheses) {
   if (a.may_repeat && b.may_repeat) {
-    const std::string choice = nan_keeping_choice(is_max, a.constness, b.constness, a.text, b.text);
+    const std::string choice = nan_keeping_choice(selection, a.constness, b.constness, a.text, b.text);
     return needs_parentheses ? "(" + choice + ")" : choice;
   }
   Strings parameters;
@@ -57,16 +70,17 @@ std::string scalar_min_max(bool is_max, const MinMaxOperand& a, const MinMaxOper
   const std::string left = bind(a, "lhs", true);
   const std::string right = bind(b, "rhs", a.constness != Constness::nan);
   return fmt::format("[]({}) {{ return {}; }}({})", join(parameters, ", "),
-                     nan_keeping_choice(is_max, a.constness, b.constness, left, right), join(arguments, ", "));
+                     nan_keeping_choice(selection, a.constness, b.constness, left, right), join(arguments, ", "));
 }
 
-std::string vector_min_max(bool is_max, const MinMaxOperand& a, const MinMaxOperand& b) {
+std::string vector_min_max(Selection selection, const MinMaxOperand& a, const MinMaxOperand& b) {
   const OperandType& type = a.is_vector() ? a.type : b.type;
   const std::string result = a.is_vector() ? "lhs" : "rhs";
   const auto assignment = [&](const std::string& lane) {
     const std::string left = a.is_vector() ? "lhs" + lane : "lhs";
     const std::string right = b.is_vector() ? "rhs" + lane : "rhs";
-    return fmt::format("{}{} = {};", result, lane, nan_keeping_choice(is_max, a.constness, b.constness, left, right));
+    return fmt::format("{}{} = {};", result, lane,
+                       nan_keeping_choice(selection, a.constness, b.constness, left, right));
   };
   Strings statements;
   if (type.lanes == OperandType::Lanes::indexed) {
@@ -102,8 +116,8 @@ void convert_operand(MinMaxOperand& operand, const OperandType& other, Node call
 
 class MinMaxRewriter {
  public:
-  MinMaxRewriter(const std::string& bytes, const std::vector<Node>& calls, const NanHelpers& helpers)
-      : bytes_(bytes), calls_(calls), helpers_(helpers) {}
+  MinMaxRewriter(const std::string& bytes, const std::vector<Node>& calls, const NanHelpers& helpers, bool is_cuda)
+      : bytes_(bytes), calls_(calls), helpers_(helpers), is_cuda_(is_cuda) {}
 
   std::string text_between(std::size_t begin, std::size_t end) const {
     std::string text;
@@ -130,8 +144,9 @@ class MinMaxRewriter {
     MinMaxOperand b = operand_at(call.field("arguments").child(1));
     convert_operand(a, b.type, call);
     convert_operand(b, a.type, call);
+    const Selection selection{is_max, is_cuda_};
     if (a.is_vector() || b.is_vector()) {
-      return vector_min_max(is_max, a, b);
+      return vector_min_max(selection, a, b);
     }
     const std::string& helper = is_max ? helpers_.max : helpers_.min;
     if (!helper.empty() && a.constness == Constness::variable && b.constness == Constness::variable) {
@@ -140,15 +155,18 @@ class MinMaxRewriter {
     const Node parent = call.parent();
     const bool stands_alone = parent.is("return_statement") || parent.is("init_declarator") ||
                               parent.is("argument_list") || parent.is("assignment_expression");
-    return scalar_min_max(is_max, a, b, !stands_alone);
+    return scalar_min_max(selection, a, b, !stands_alone);
   }
 
   const std::string& bytes_;
   const std::vector<Node>& calls_;
   const NanHelpers& helpers_;
+  bool is_cuda_;
 };
 
 }  // namespace
+
+bool is_cuda_source(const std::string& path) { return matches_any(path, {"*.cu", "*.cuh"}); }
 
 bool is_bare_min_max(Node call) {
   static const RE2 bare(R"((::|std::|sycl::|c10::\w+::compat::)?(f?m(in|ax)|fm(in|ax)f|__hm(in|ax))(<.+>)?)");
@@ -165,9 +183,10 @@ bool is_bare_min_max(Node call) {
          (greater == OperandType::Family::floating || (takes_only_floats && lesser == OperandType::Family::unknown));
 }
 
-std::string with_nan_kept(const std::string& bytes, std::vector<Node> calls, const NanHelpers& helpers) {
+std::string with_nan_kept(const std::string& path, const std::string& bytes, std::vector<Node> calls,
+                          const NanHelpers& helpers) {
   std::sort(calls.begin(), calls.end(), [](Node left, Node right) { return left.begin() < right.begin(); });
-  return MinMaxRewriter(bytes, calls, helpers).text_between(0, bytes.size());
+  return MinMaxRewriter(bytes, calls, helpers, is_cuda_source(path)).text_between(0, bytes.size());
 }
 
 }  // namespace nightfix

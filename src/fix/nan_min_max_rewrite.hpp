@@ -7,6 +7,8 @@
 
 namespace nightfix {
 
+bool is_cuda_source(const std::string& path);
+
 /// Whether the node calls min, max, fmin or fmax on two values that can be NaN.
 bool is_bare_min_max(Node call);
 
@@ -18,6 +20,7 @@ struct NanHelpers {
 
 /// `bytes` with each of `calls` replaced by a form in which a NaN on either side survives: the first operand if it
 /// wins the strict comparison or is NaN, else the second. The calls' offsets are offsets in `bytes`.
-std::string with_nan_kept(const std::string& bytes, std::vector<Node> calls, const NanHelpers& helpers);
+std::string with_nan_kept(const std::string& path, const std::string& bytes, std::vector<Node> calls,
+                          const NanHelpers& helpers);
 
 }  // namespace nightfix

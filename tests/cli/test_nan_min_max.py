@@ -11,7 +11,8 @@ from support import Project
 
 HERE = Path(__file__).with_name("nan_min_max")
 KERNELS = "aten/src/ATen/native/cuda"
-KERNEL = f"{KERNELS}/MaxMinKernels.cuh"
+CUDA_KERNEL = f"{KERNELS}/MaxMinKernels.cuh"
+CPP_KERNEL = f"{KERNELS}/MaxMinKernels.cpp"
 # The width of each type, and of its mantissa.
 FLOATS = {"float16": (16, 10), "bfloat16": (16, 7), "float32": (32, 23), "float64": (64, 52)}
 INTEGERS = [0, 1, 7, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF]
@@ -21,11 +22,11 @@ INTEGERS = [0, 1, 7, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF]
 def rewrite(nightfix, tmp_path):
     """Applies what nightfix proposes for a NaN mismatch in each operator, and returns the kernel."""
 
-    def apply(kernel, operators=("maximum",), headers=None, difference="nan"):
+    def apply(kernel, operators=("maximum",), headers=None, difference="nan", path=CUDA_KERNEL):
         project = Project.create(tmp_path / "project", 'profile = "pytorch-cuda"')
         body = "".join(f"    def test_{op}_nan(self):\n        torch.{op}(a, b)\n\n" for op in operators)
         tests = f"import torch\n\n\nclass TestOps(TestCase):\n{body}"
-        project.commit("Add the kernels", {KERNEL: kernel, "test/test_ops.py": tests, **(headers or {})})
+        project.commit("Add the kernels", {path: kernel, "test/test_ops.py": tests, **(headers or {})})
         for op in operators:
             report = (
                 f"FAIL: test_{op}_nan (__main__.TestOps.test_{op}_nan)\n{'-' * 70}\n"
@@ -36,7 +37,7 @@ def rewrite(nightfix, tmp_path):
             )
             diff = nightfix("propose", "-", cwd=project.root, stdin=report, status=0).out
             subprocess.run(["git", "apply", "--allow-empty"], cwd=project.root, input=diff, text=True, check=True)
-        return project.read(KERNEL)
+        return project.read(path)
 
     return apply
 
@@ -64,7 +65,7 @@ def expected_forms(op, dtype, a, b, results):
 
     if dtype == "int32":
         return [select(a, b)]
-    zero, _, one = special_patterns(*FLOATS[dtype])[:3]
+    zero, _, one, _, _, infinity, _, _, sign, *_ = special_patterns(*FLOATS[dtype])
     nan, plus_one, evaluations = results[3], results[6], results[9]
     assert math.isnan(value_of(dtype, nan))
     assert value_of(dtype, evaluations) == 2
@@ -75,28 +76,31 @@ def expected_forms(op, dtype, a, b, results):
     written = [select(select(a, b), b), select(a, b), evaluations]
     lanes = [select(a, b), select(b, a), a, b]
     broadcast = [*(select(lane, zero) for lane in (a, b, a, b)), *(select(zero, lane) for lane in (b, a, a, b))]
-    return [*scalars, *written, *lanes, *broadcast, *(lanes if dtype == "float32" else [])]
+    extremes = [select(a, sign | infinity), select(infinity, b), select(a, sign), select(sign, b)]
+    return [*scalars, *written, *lanes, *broadcast, *extremes, *(lanes if dtype == "float32" else [])]
 
 
 needs_cuda = pytest.mark.skipif(not shutil.which("nvcc") or not shutil.which("nvidia-smi"), reason="needs CUDA")
-# On the GPU, a float32 form with a constant operand may answer any NaN with this one.
-CANONICAL_NAN = {(op, "float32", form, 0x7FFFFFFF) for op in ("min", "max") for form in (1, 2, 5, *range(14, 22))}
+HOST = ["g++", "-x", "c++", "-O2", "-Wall", "-Wextra", "-Werror"]
 
 
 @pytest.mark.parametrize(
-    ("compiler", "allowed"),
+    ("compiler", "path"),
     [
-        pytest.param(["g++", "-x", "c++", "-O2", "-Wall", "-Wextra", "-Werror"], set(), id="host"),
-        pytest.param(["nvcc", "-O3", "--extended-lambda", "-arch=native"], CANONICAL_NAN, id="nvcc", marks=needs_cuda),
+        pytest.param(HOST, CPP_KERNEL, id="host"),
+        pytest.param(HOST, CUDA_KERNEL, id="cuda-on-host"),
+        pytest.param(["nvcc", "-O3", "--extended-lambda", "-arch=native"], CUDA_KERNEL, id="nvcc", marks=needs_cuda),
     ],
 )
-def test_every_rewritten_form_is_right_bit_for_bit(rewrite, tmp_path, compiler, allowed):
+def test_every_rewritten_form_is_right_bit_for_bit(rewrite, tmp_path, compiler, path):
     forms = (HERE / "forms.cuh").read_text()
-    kernel = rewrite(forms + forms.replace("max", "min"), operators=("maximum", "minimum"))
+    kernel = rewrite(forms + forms.replace("max", "min"), operators=("maximum", "minimum"), path=path)
     assert "*out = max(a, b);" in kernel and "*out = min(a, b);" in kernel
 
     program = tmp_path / "forms"
-    subprocess.run([*compiler, "-std=c++17", "-I", tmp_path / "project", HERE / "main.cu", "-o", program], check=True)
+    (tmp_path / "rewritten.h").write_text(kernel)
+    options = ["-std=c++17", "-I", tmp_path]
+    subprocess.run([*compiler, *options, HERE / "main.cu", "-o", program], check=True)
     patterns = [*(special_patterns(*shape) for shape in FLOATS.values()), INTEGERS] * 2
     stdin = "".join(f"{len(each)} {' '.join(map(hex, each))}\n" for each in patterns)
     lines = subprocess.run([program], input=stdin, capture_output=True, text=True, check=True).stdout.splitlines()
@@ -107,9 +111,8 @@ def test_every_rewritten_form_is_right_bit_for_bit(rewrite, tmp_path, compiler, 
         a, b, *results = (int(word, 16) for word in words)
         for form, (found, expected) in enumerate(zip(results, expected_forms(op, dtype, a, b, results), strict=True)):
             if found != expected:
-                assert math.isnan(value_of(dtype, expected)), line
-                wrong.add((op, dtype, form, found))
-    assert sorted(wrong - allowed) == []
+                wrong.add((op, dtype, form, hex(expected), hex(found)))
+    assert sorted(wrong) == []
 
 
 def kernel_returning(expression, op="maximum", top=""):
@@ -131,7 +134,12 @@ def kernel_returning(expression, op="maximum", top=""):
     ],
 )
 def test_each_call_gets_its_shortest_form(rewrite, bare, kept):
-    assert rewrite(kernel_returning(bare)) == kernel_returning(kept)
+    assert rewrite(kernel_returning(bare), path=CPP_KERNEL) == kernel_returning(kept)
+
+
+def test_cuda_compares_with_a_constant_in_a_way_that_ptxas_keeps(rewrite):
+    kept = "a - scalar_t(1) <= scalar_t(1) - a ? scalar_t(1) : a"
+    assert rewrite(kernel_returning("::fmax(a, scalar_t(1))")) == kernel_returning(kept)
 
 
 def test_integer_code_and_other_operators_are_untouched(rewrite):

@@ -25,6 +25,11 @@ C10_HOST_DEVICE void maximum_forms(scalar_t a, scalar_t b, scalar_t* out) {
   for (int i = 0; i < 12; ++i) {
     *out++ = results[i / 4].lanes[i % 4];
   }
+
+  *out++ = std::max(a, scalar_t(-INFINITY));
+  *out++ = std::max(scalar_t(INFINITY), b);
+  *out++ = std::max(a, scalar_t(-0.0f));
+  *out++ = std::max(scalar_t(-0.0f), b);
 }
 
 C10_HOST_DEVICE void maximum_forms_of_float4(float a, float b, float* out) {
@@ -36,12 +41,12 @@ C10_HOST_DEVICE void maximum_forms_of_float4(float a, float b, float* out) {
 C10_HOST_DEVICE void maximum_forms_of_int(int32_t a, int32_t b, int32_t* out) { *out = max(a, b); }
 
 void maximum_kernel() {
-  print_results<Half>("max float16", 22, [] GPU_LAMBDA(Half a, Half b, Half* out) { maximum_forms(a, b, out); });
-  print_results<BFloat16>("max bfloat16", 22, [] GPU_LAMBDA(BFloat16 a, BFloat16 b, BFloat16* out) { maximum_forms(a, b, out); });
-  print_results<float>("max float32", 26, [] GPU_LAMBDA(float a, float b, float* out) {
+  print_results<Half>("max float16", 26, [] GPU_LAMBDA(Half a, Half b, Half* out) { maximum_forms(a, b, out); });
+  print_results<BFloat16>("max bfloat16", 26, [] GPU_LAMBDA(BFloat16 a, BFloat16 b, BFloat16* out) { maximum_forms(a, b, out); });
+  print_results<float>("max float32", 30, [] GPU_LAMBDA(float a, float b, float* out) {
     maximum_forms(a, b, out);
-    maximum_forms_of_float4(a, b, out + 22);
+    maximum_forms_of_float4(a, b, out + 26);
   });
-  print_results<double>("max float64", 22, [] GPU_LAMBDA(double a, double b, double* out) { maximum_forms(a, b, out); });
+  print_results<double>("max float64", 26, [] GPU_LAMBDA(double a, double b, double* out) { maximum_forms(a, b, out); });
   print_results<int32_t>("max int32", 1, [] GPU_LAMBDA(int32_t a, int32_t b, int32_t* out) { maximum_forms_of_int(a, b, out); });
 }

@@ -95,7 +95,7 @@ void print_results(const char* label, int count, Forms forms) {
   }
 }
 
-#include "aten/src/ATen/native/cuda/MaxMinKernels.cuh"
+#include "rewritten.h"
 
 int main() {
   maximum_kernel();
