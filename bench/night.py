@@ -102,7 +102,8 @@ def main() -> None:
     print(f"nightfix: {our_seconds:.1f} s, of which `run` {total:.1f} s; {our_builds} builds")
     print(f"{seconds / our_seconds:.2f} times faster on {len(os.sched_getaffinity(0))} cores")
     print("the run's time: " + ", ".join(f"{activity} {each:.1f} s" for activity, each in spent.items()))
-    print(f"nightfix's own overhead: {spent['nightfix'] / total:.1%}")
+    own, git = spent["nightfix"] / total, spent["git"] / total
+    print(f"overhead: {own:.1%} in nightfix itself, {own + git:.1%} with all its git commands")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,11 @@ import atexit
 import contextlib
 import gc
 import importlib
+import importlib.util
+import io
 import os
 import resource
+import runpy
 import sys
 import unittest
 from typing import Any, NoReturn
@@ -24,6 +27,7 @@ class Probe:
         self.device = device_name
         self.origin = forking.Origin()
         self.changed_variables: list[str] = []
+        self.reported_names: set[str] = set()
         self.suite: Suite
         self.selected: list[str] = []
 
@@ -32,16 +36,19 @@ class Probe:
             command = self.channel.receive()
             getattr(self, "do_" + command.pop("do"))(**command)
 
-    def do_import(self, module: str, path: list[str]) -> None:
+    def do_import(self, module: str, path: list[str], is_optional: bool) -> None:
         sys.path[:0] = path
         gc.disable()
-        importlib.import_module(module)
+        if not is_optional or importlib.util.find_spec(module):
+            importlib.import_module(module)
         # Otherwise the collector would write to every shared page in every copy.
         gc.freeze()
         gc.enable()
         for folder in path:
             sys.path.remove(folder)
-        self.channel.send("imported", obstacle=self.origin.obstacle_to_forking(), modules=list(sys.modules))
+        names = {name.rpartition(".")[2] for name in sys.modules} - self.reported_names
+        self.reported_names |= names
+        self.channel.send("imported", obstacle=self.origin.obstacle_to_forking(), names=list(names))
 
     def do_check(self) -> None:
         """Tries the device in a copy, which also shows that copies can use it."""
@@ -95,6 +102,14 @@ class Probe:
             details = {"outcome": "failed", **describe(error)}
         has_driver = driver != "pytest" or "pytest" in sys.modules
         self.channel.send("unloaded", has_driver=has_driver, **details, **self.facts())
+        self.finish()
+
+    def do_script(self, file: str, given: str) -> NoReturn:
+        """Runs a program with that text as its standard input, and sends what it printed if it ends well."""
+        sys.stdin = io.StringIO(given)
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            runpy.run_path(file, run_name="__main__")
+        self.channel.send("printed", text=printed.getvalue())
         self.finish()
 
     def do_select(self, selectors: list[str]) -> None:

@@ -29,10 +29,12 @@ bool has_only_committed_since(const Git& repository, const std::string& commit) 
 }
 
 /// Build tools go by modification times, which `mv` and `cp -p` leave old.
-void touch_changed_files(const Checkout& checkout, const Strings& paths) {
+void touch_changed_files(const Checkout& checkout, const Strings& paths, ChangeTime last_build_end) {
   std::error_code deleted_since;
   for (const std::string& path : paths) {
-    fs::last_write_time(checkout.root() / path, fs::file_time_type::clock::now(), deleted_since);
+    if (fs::last_write_time(checkout.root() / path, deleted_since) <= last_build_end) {
+      fs::last_write_time(checkout.root() / path, fs::file_time_type::clock::now(), deleted_since);
+    }
   }
 }
 
@@ -132,22 +134,24 @@ std::string Builder::reason_to_clean() const {
     return fs::exists(checkout_.root() / "build") ? "the existing build is of unknown origin" : "";
   }
   const std::string changed =
-      toolchain_difference(stamp_->toolchain, describe_toolchain(checkout_, build_environment()));
+      join(differing_keys(stamp_->toolchain, describe_toolchain(checkout_, build_environment())), ", ");
   return changed.empty() ? "" : changed + " changed since the last build";
 }
 
 void Builder::build(const std::string& reason, const Snapshot& sources, const std::string& nested_commit) {
-  const ActivityTimer timer("build");
   const Strings changed =
       stamp_ ? paths_changed(checkout_, stamp_->sources, sources).value_or(Strings()) : checkout_.git.modified_files();
   const std::string why_clean = reason_to_clean();
   if (stamp_ && stamp_->is_complete) {
     remove_altered_outputs(checkout_, *stamp_);
   }
-  invalidate();
+  if (!why_clean.empty()) {
+    invalidate();
+  }
   clean(why_clean);
   // From here on the build folder is of known origin, even if this build fails.
   stamp_ = stamp_.value_or(BuildStamp{.sources = sources});
+  stamp_->is_complete = false;
   stamp_->toolchain = describe_toolchain(checkout_, build_environment());
   stamp_->sources = sources;
   for (const std::string& path : changed) {
@@ -156,7 +160,7 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   save_stamp();
   const Strings unbuilt(stamp_->unbuilt_changes.begin(), stamp_->unbuilt_changes.end());
   sync_submodules(checkout_.git);
-  touch_changed_files(checkout_, unbuilt);
+  touch_changed_files(checkout_, unbuilt, std::exchange(last_build_end_, ChangeTime::max()));
   const Snapshot intended = take_snapshot(checkout_);
 
   say(fmt::format("Building {}: {}", short_hash(checkout_.git.head()), reason));
@@ -188,11 +192,13 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   stamp_->recipe = describe_recipe(checkout_);
   stamp_->unbuilt_changes.clear();
   save_stamp();
+  last_build_end_ = file_clock_now(checkout_.state_dir());
 }
 
 void Builder::run_build_command() {
   Command command = checkout_.command(checkout_.settings.build_command);
   command.environment = with_compiler_cache(build_environment());
+  command.activity = "build";
   ++builds_;
   BuildLog log(checkout_, "build", command);
   last_log_ = log.path();

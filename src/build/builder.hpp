@@ -68,6 +68,7 @@ class Builder {
   PrivateCaches caches_;
   int builds_ = 0;
   fs::path last_log_;
+  ChangeTime last_build_end_ = ChangeTime::max();  ///< Known only of this object's own complete build.
 };
 
 }  // namespace nightfix

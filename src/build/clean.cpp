@@ -117,6 +117,7 @@ void clean_build(const Checkout& checkout) {
     }
     return;
   }
+  command.activity = "build";
   BuildLog log(checkout, "clean", command);
   command.on_line = [&](std::string_view line) { log.add(line); };
   if (!run(command).ok()) {

@@ -19,12 +19,12 @@ bool is_bystander(const Checkout& checkout, const std::string& path) {
   return matches_any(path, kBystanders) || matches_any(path, checkout.settings.build_unaffected_by);
 }
 
-std::vector<fs::path> possible_outputs(const Checkout& checkout) {
-  std::vector<fs::path> files;
+Strings possible_outputs(const Checkout& checkout) {
+  Strings files;
   for (const auto& [repository, prefix] : checkout.repositories()) {
     for (const std::string& path : split(repository.output({"ls-files", "-z", "--others"}), '\0')) {
       if (!is_bystander(checkout, prefix + path)) {
-        files.push_back(repository.root() / path);
+        files.push_back(repository.root().native() + "/" + path);
       }
     }
   }
@@ -69,17 +69,6 @@ std::map<std::string, std::string> describe_toolchain(const Checkout& checkout, 
   return parts;
 }
 
-std::string toolchain_difference(const std::map<std::string, std::string>& older,
-                                 const std::map<std::string, std::string>& newer) {
-  std::vector<std::pair<std::string, std::string>> differing;
-  std::ranges::set_symmetric_difference(older, newer, std::back_inserter(differing));
-  Strings names;
-  for (const auto& [name, value] : differing) {
-    add_once(names, name);
-  }
-  return join(names, ", ");
-}
-
 std::string describe_recipe(const Checkout& checkout) {
   const auto env_file = checkout.env_file();
   return digest(checkout.root().string() + shell_words(checkout.command(checkout.settings.build_command).argv) +
@@ -97,7 +86,7 @@ bool is_debug_build(const Checkout& checkout) {
 
 void record_outputs(const Checkout& checkout, ChangeTime start, BuildStamp& stamp) {
   std::map<std::string, std::string> outputs;
-  for (const fs::path& file : possible_outputs(checkout)) {
+  for (const std::string& file : possible_outputs(checkout)) {
     if (change_time(file) >= start || stamp.outputs.contains(file)) {
       outputs[file] = file_identity(file);
     }
@@ -123,6 +112,9 @@ void remove_altered_outputs(const Checkout& checkout, const BuildStamp& stamp) {
     if (matches_any(path, checkout.settings.build_outputs) && !matches_any(path, {"../*", "*/.ninja_*"})) {
       candidates += path + '\0';
     }
+  }
+  if (candidates.empty()) {
+    return;
   }
   const Finished ignored =
       checkout.git.attempt({"--no-literal-pathspecs", "check-ignore", "--stdin", "-z"}, candidates);

@@ -27,9 +27,6 @@ Json stamp_json(const BuildStamp& stamp);
 std::optional<BuildStamp> stamp_from_json(const Json& json);
 
 std::map<std::string, std::string> describe_toolchain(const Checkout& checkout, const Environment& environment);
-/// The names of the switches and tools that differ.
-std::string toolchain_difference(const std::map<std::string, std::string>& older,
-                                 const std::map<std::string, std::string>& newer);
 std::string describe_recipe(const Checkout& checkout);
 /// Debug and RelWithDebInfo builds of torch-xpu-ops are too large to link as one library.
 bool is_debug_build(const Checkout& checkout);

@@ -2,10 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "util/error.hpp"
 #include "util/secrets.hpp"
 
 namespace nightfix {
+namespace {
+
+bool is_full_hash(std::string_view text) {
+  return (text.size() == 40 || text.size() == 64) && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+/// HEAD from its own file and its branch's. Nothing where git keeps them otherwise, as when the branch is packed.
+std::optional<Position> loose_position(const fs::path& directory) {
+  const auto line_in = [&](const std::string& name) {
+    return fs::is_symlink(directory / name) ? "" : first_line(read_file_if_present(directory / name).value_or(""));
+  };
+  constexpr std::string_view kOnBranch = "ref: refs/heads/";
+  Position position{"", line_in("HEAD")};
+  if (position.commit.starts_with(kOnBranch)) {
+    position.branch = position.commit.substr(kOnBranch.size());
+    position.commit = line_in("refs/heads/" + position.branch);
+  }
+  return is_full_hash(position.commit) ? std::optional(position) : std::nullopt;
+}
+
+}  // namespace
 
 std::optional<Git> Git::containing(const fs::path& folder) {
   const Finished found = Git(folder).attempt({"rev-parse", "--show-toplevel"});
@@ -23,7 +46,7 @@ Command Git::command(const Strings& arguments) const {
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) {
     environment.erase(name);
   }
-  return {.argv = argv, .cwd = root_, .environment = environment};
+  return {.argv = argv, .cwd = root_, .environment = environment, .activity = "git"};
 }
 
 Finished Git::attempt(const Strings& arguments, std::string input) const {
@@ -50,12 +73,28 @@ std::string Git::line(const Strings& arguments) const {
   return text;
 }
 
+std::string Git::output_about(const Strings& objects, const Strings& arguments) const {
+  static std::map<std::pair<fs::path, Strings>, std::string> answers;
+  if (!std::ranges::all_of(objects, is_full_hash)) {
+    return output(arguments);
+  }
+  const auto known = answers.find({root_, arguments});
+  return known != answers.end() ? known->second : answers[{root_, arguments}] = output(arguments);
+}
+
 std::optional<std::string> Git::resolve(const std::string& revision) const {
+  static std::set<std::pair<fs::path, std::string>> known_commits;
+  if (known_commits.contains({root_, revision})) {
+    return revision;
+  }
   const Finished found = attempt({"rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}"});
-  return found.ok() ? std::optional(first_line(found.out)) : std::nullopt;
+  return found.ok() ? std::optional(known_commits.emplace(root_, first_line(found.out)).first->second) : std::nullopt;
 }
 
 std::string Git::head() const {
+  if (const auto position = loose_position(directory())) {
+    return position->commit;
+  }
   if (const auto commit = resolve("HEAD")) {
     return *commit;
   }
@@ -63,14 +102,17 @@ std::string Git::head() const {
               "Commit or check out something first.");
 }
 
-std::string Git::branch() const { return line({"branch", "--show-current"}); }
+std::string Git::branch() const {
+  const auto position = loose_position(directory());
+  return position ? position->branch : line({"branch", "--show-current"});
+}
 
 bool Git::is_ancestor(const std::string& ancestor, const std::string& descendant) const {
   return attempt({"merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant}).ok();
 }
 
 std::string Git::subject(const std::string& commit) const {
-  return line({"log", "-1", "--format=%s", "--end-of-options", commit, "--"});
+  return first_line(output_about({commit}, {"log", "-1", "--format=%s", "--end-of-options", commit, "--"}));
 }
 
 std::optional<std::string> Git::file_at(const std::string& commit, const std::string& path) const {
@@ -94,7 +136,8 @@ Strings Git::untracked_files() const {
 }
 
 Strings Git::paths_between(const std::string& older, const std::string& newer) const {
-  return older == newer ? Strings() : split(output({"diff-tree", "-r", "-z", "--name-only", older, newer, "--"}), '\0');
+  const Strings arguments{"diff-tree", "-r", "-z", "--name-only", older, newer, "--"};
+  return older == newer ? Strings() : split(output_about({older, newer}, arguments), '\0');
 }
 
 void Git::with_paths(Strings arguments, const Strings& paths) const {

@@ -55,6 +55,9 @@ class Git {
   fs::path directory() const;
 
  private:
+  /// As `output`, but asked only once if the objects are named by full hashes, whose meaning never changes.
+  std::string output_about(const Strings& objects, const Strings& arguments) const;
+
   fs::path root_;
 };
 

@@ -17,12 +17,12 @@ bool has_remote(const Git& repository, const std::string& remote) {
 }
 
 Finished fetch_from(const Git& repository, const Strings& what) {
-  const ActivityTimer timer("fetch");
   Strings arguments{"fetch", "--quiet", "--no-recurse-submodules", "--no-write-fetch-head"};
   arguments.insert(arguments.end(), what.begin(), what.end());
   Command command = repository.command(arguments);
   command.may_prompt = true;
   command.timeout_seconds = kFetchTimeoutSeconds;
+  command.activity = "fetch";
   return run(command);
 }
 

@@ -19,9 +19,6 @@ struct Snapshot {
   std::string digest() const;
 };
 
-/// Whether a build or an import may pick the file up by its name alone.
-bool is_source_file(const std::string& path);
-
 /// Needs the checkout's lock.
 Snapshot take_snapshot(const Checkout& checkout);
 /// The paths that differ. Nothing if git no longer has the older trees.

@@ -4,6 +4,7 @@
 
 #include "checkout/git.hpp"
 #include "present/markup.hpp"
+#include "present/overview.hpp"
 
 namespace nightfix {
 namespace {
@@ -86,12 +87,7 @@ std::string nights_chart(const FailureRecord& failure) {
 }
 
 std::string time_chart(const RunRecord& run) {
-  std::multimap<double, std::string, std::greater<>> longest_first;
-  for (const auto& [activity, seconds] : run.seconds) {
-    if (seconds > 0) {
-      longest_first.emplace(seconds, activity);
-    }
-  }
+  const auto longest_first = time_spent(run);
   std::string bars;
   for (const auto& [seconds, activity] : longest_first) {
     bars += fmt::format(R"(<span>{}</span><i style="width:{:.1f}%"></i><span>{}</span>)", markup_text(activity),

@@ -116,6 +116,16 @@ const std::string& error_of(const FailureRecord& failure) {
   return failure.local_error.empty() ? failure.reported.error : failure.local_error;
 }
 
+std::multimap<double, std::string, std::greater<>> time_spent(const RunRecord& run) {
+  std::multimap<double, std::string, std::greater<>> longest_first;
+  for (const auto& [activity, seconds] : run.seconds) {
+    if (seconds > 0) {
+      longest_first.emplace(seconds, activity);
+    }
+  }
+  return longest_first;
+}
+
 std::string state_notice(const RunRecord& run) {
   if (run.state == RunState::undone) {
     return "This run was undone: the checkout is as it was before.";

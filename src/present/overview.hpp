@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ std::size_t count_of(const RunRecord& run, Standing standing);
 std::string headline(const RunRecord& run);
 /// The error seen here if there was one, else the report's.
 const std::string& error_of(const FailureRecord& failure);
+/// Seconds and activity, longest first.
+std::multimap<double, std::string, std::greater<>> time_spent(const RunRecord& run);
 /// What the run's state means for the reader. Empty for a finished run.
 std::string state_notice(const RunRecord& run);
 

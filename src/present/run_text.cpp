@@ -8,6 +8,7 @@ namespace nightfix {
 namespace {
 
 constexpr std::size_t kTestsShownForTopic = 8;
+constexpr double kLeastSecondsShown = 0.05;
 
 Tone tone_of(Standing standing) {
   return std::array{Tone::good, Tone::warning, Tone::bad, Tone::plain}.at(static_cast<std::size_t>(standing));
@@ -61,6 +62,16 @@ std::string open_topic_text(const Topic& topic) {
   return "\n" + paint(title, Tone::strong) + "\n" + table.text(0);
 }
 
+std::string time_line(const RunRecord& run) {
+  Strings parts;
+  for (const auto& [seconds, activity] : time_spent(run)) {
+    if (seconds >= kLeastSecondsShown) {
+      parts.push_back(activity + " " + duration_text(seconds));
+    }
+  }
+  return parts.empty() ? "" : paint("Time: " + join(parts, ", "), Tone::dim) + "\n";
+}
+
 }  // namespace
 
 std::string run_text(const RunRecord& run) {
@@ -73,6 +84,7 @@ std::string run_text(const RunRecord& run) {
   for (const std::string& warning : run.warnings) {
     text += paint("warning: " + warning, Tone::warning) + "\n";
   }
+  text += time_line(run);
   text += paint(fmt::format("{} ({})", headline(run), counted(static_cast<std::size_t>(run.builds), "build")),
                 is_settled(run) ? Tone::good : Tone::strong);
   const std::string notice = state_notice(run);

@@ -6,6 +6,12 @@
 #include "util/secrets.hpp"
 
 namespace nightfix {
+namespace {
+
+/// PyTorch's test framework imports these where they are installed. That takes longer than most tests do.
+const Strings kFrameworkLibraries{"filelock", "setuptools", "pytest", "psutil"};
+
+}  // namespace
 
 double seconds_to_load(const Settings& settings) {
   const long least = settings.is_pytorch() || !settings.test_preload.empty() ? 120 : 10;
@@ -17,6 +23,9 @@ ForkServer::ForkServer(const RunContext& context, Environment environment, Strin
       environment_(std::move(environment)),
       modules_(std::move(modules)),
       checks_device_(checks_device) {
+  if (context.settings.is_pytorch() && !modules_.empty()) {
+    modules_.insert(modules_.end(), kFrameworkLibraries.begin(), kFrameworkLibraries.end());
+  }
   // The probe has this one anyway. Its answer shows that the interpreter works.
   modules_.insert(modules_.begin(), "unittest");
   start();
@@ -29,7 +38,8 @@ void ForkServer::start() {
   // torch must come from where it is installed, as it does for `python test/file.py`.
   const Strings path = context_.settings.is_pytorch() ? Strings() : Strings{context_.root};
   for (const std::string& module : modules_) {
-    process_->send({{"do", "import"}, {"module", module}, {"path", path}});
+    const bool is_optional = context_.settings.is_pytorch() && has(kFrameworkLibraries, module);
+    process_->send({{"do", "import"}, {"module", module}, {"path", path}, {"is_optional", is_optional}});
   }
   if (checks_device_) {
     check_device();
@@ -46,6 +56,22 @@ void ForkServer::start_with_only(std::size_t count, const std::string& obstacle)
   }
   modules_.resize(count);
   start();
+}
+
+std::optional<Finished> ForkServer::run_script(const fs::path& file, const std::string& input) {
+  const std::unique_ptr<ProbeProcess> copy = fork();
+  copy->send({{"do", "script"}, {"file", file}, {"given", input}});
+  while (!copy->ending()) {
+    ProbeProcess::listen({copy.get()});
+    if (const auto event = copy->next_event(); event && event->at("event") == "printed") {
+      return Finished{.out = event->at("text")};
+    }
+    if (copy->silent_seconds() > seconds_to_load(context_.settings)) {
+      copy->stop_with_stack();
+      return Finished{.timed_out = true, .err = copy->output()};
+    }
+  }
+  return std::nullopt;
 }
 
 void ForkServer::check_device() {
@@ -66,9 +92,7 @@ bool ForkServer::is_ready() {
       start_with_only(imported_, obstacle);
     } else {
       ++imported_;
-      for (const std::string module : event->at("modules")) {
-        loaded_names_.insert(module.substr(module.rfind('.') + 1));
-      }
+      loaded_names_.merge(event->at("names").get<std::set<std::string>>());
     }
   }
   const bool is_importing = imported_ < modules_.size();

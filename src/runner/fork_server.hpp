@@ -26,6 +26,8 @@ class ForkServer {
   bool is_ready();
   /// These need a server that is ready.
   std::unique_ptr<ProbeProcess> fork() { return process_->fork(); }
+  /// Runs a Python program in a copy. Nothing if it fails there, as being a copy may be the cause.
+  std::optional<Finished> run_script(const fs::path& file, const std::string& input);
   const DeviceCheck& device() const { return device_; }
   /// Not ready again until the device has been tried anew.
   void check_device();

@@ -70,11 +70,7 @@ struct Runner::State {
     if (context && build.id() == build_id && build.environment() == context->environment) {
       changed = build.sources() == sources ? Strings() : paths_changed(checkout, sources, build.sources());
     }
-    if (changed) {
-      servers.forget_affected_by(*changed);
-    } else {
-      servers.clear();
-    }
+    servers.retire_affected_by(changed);
     build_id = build.id();
     sources = build.sources();
     context =
@@ -86,8 +82,13 @@ struct Runner::State {
                    .environment = build.environment()};
   }
 
-  std::vector<JobResult> perform(const FreshBuild& build, std::vector<TestJob> jobs) {
+  std::vector<JobResult> execute(const std::vector<TestJob>& jobs) {
     const ActivityTimer timer("tests");
+    return checkout.settings.executor == "slurm" ? run_jobs_on_slurm(*context, jobs)
+                                                 : run_jobs(*context, servers, jobs);
+  }
+
+  std::vector<JobResult> perform(const FreshBuild& build, std::vector<TestJob> jobs) {
     adopt(build);
     const fs::path durations_file = checkout.state_dir() / "durations.json";
     const Json stored = parse_json(read_file_if_present(durations_file).value_or(""));
@@ -108,8 +109,7 @@ struct Runner::State {
       runnable.push_back(std::move(job));
       places.push_back(index);
     }
-    std::vector<JobResult> done = checkout.settings.executor == "slurm" ? run_jobs_on_slurm(*context, runnable)
-                                                                        : run_jobs(*context, servers, runnable);
+    std::vector<JobResult> done = execute(runnable);
     clear_status();
     for (std::size_t index = 0; index < done.size(); ++index) {
       if (const double seconds = summed_up({}, done[index]).seconds; seconds >= kLongTestSeconds) {
@@ -122,6 +122,22 @@ struct Runner::State {
     }
     build.require_current();
     return results;
+  }
+
+  Finished run_script(const fs::path& file, const std::string& input) {
+    const ActivityTimer timer("tests");
+    const Settings& settings = checkout.settings;
+    Command command{
+        .argv = {checkout.python(), file}, .cwd = checkout.root(), .environment = context->environment, .input = input};
+    if (settings.executor == "slurm") {
+      return run_on_slurm(settings, settings.slurm_options, {command}).front();
+    }
+    ForkServer* warm = servers.find_plain(*context);
+    if (auto finished = warm != nullptr ? warm->run_script(file, input) : std::nullopt) {
+      return std::move(*finished);
+    }
+    command.timeout_seconds = seconds_to_load(settings);
+    return run(command);
   }
 
   const Checkout& checkout;
@@ -220,19 +236,11 @@ std::vector<TestId> Runner::list_tests(const FreshBuild& build, const TestReques
 }
 
 Finished Runner::run_script(const FreshBuild& build, std::string_view script, const std::string& input) {
-  const ActivityTimer timer("tests");
-  const Checkout& checkout = state_->checkout;
   // As a file outside the root, so that `import torch` finds what tests find and not the folder of that name.
-  const fs::path file = checkout.state_dir() / "script" / "script.py";
+  const fs::path file = state_->checkout.state_dir() / "script" / "script.py";
   write_file(file, script);
-  const Settings& settings = checkout.settings;
-  Command command{
-      .argv = {checkout.python(), file}, .cwd = checkout.root(), .environment = build.environment(), .input = input};
-  const bool is_remote = settings.executor == "slurm";
-  if (!is_remote) {
-    command.timeout_seconds = seconds_to_load(settings);
-  }
-  Finished finished = is_remote ? run_on_slurm(settings, settings.slurm_options, {command}).front() : run(command);
+  state_->adopt(build);
+  Finished finished = state_->run_script(file, input);
   finished.out = without_secrets(finished.out);
   finished.err = without_secrets(finished.err);
   build.require_current();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ctime>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "util/files.hpp"
@@ -9,27 +8,26 @@
 
 namespace nightfix {
 
-/// A change time as seconds and nanoseconds. Unlike a modification time it cannot be set back.
-using ChangeTime = std::pair<std::time_t, long>;
+/// Unlike a modification time it cannot be set back.
+using ChangeTime = fs::file_time_type;
 
-/// Zero if there is no such file.
+/// The start of 1970 if there is no such file.
 ChangeTime change_time(const std::string& path);
 /// The time by the clock that stamps files in `folder`, which on a network drive is not this machine's.
 ChangeTime file_clock_now(const fs::path& folder);
 
-/// Tells, with one stat a path, that none of some files and folders has changed.
+/// Tells, with one stat a path, which of some files and folders have changed.
+/// Each `now` is read from the file clock before anything is learned from those paths.
 class FileWatch {
  public:
-  FileWatch() = default;
-  /// `since` was read from the file clock before anything was learned from those paths.
-  FileWatch(const Strings& paths, ChangeTime since);
-
-  /// Never holds if a path changed at or after `since`, as a second change in the same tick would not show.
-  bool is_unchanged() const;
+  /// Replaces the absolute paths that are watched. Those that stay keep their last look.
+  void watch(Strings paths, ChangeTime now);
+  /// Those that changed since the last look, or in its very tick, as a second change in that tick would not show.
+  Strings changes(ChangeTime now);
 
  private:
-  bool is_reliable_ = false;
-  std::vector<std::pair<std::string, ChangeTime>> times_;
+  Strings paths_;                                 ///< Sorted.
+  std::vector<std::optional<ChangeTime>> times_;  ///< Unset where the time is too recent to prove anything.
 };
 
 }  // namespace nightfix

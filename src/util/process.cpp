@@ -151,7 +151,8 @@ Child::Child(const Command& command) {
   Pipe output;
   Pipe errors;
   std::signal(SIGPIPE, SIG_IGN);
-  pid_ = ::fork();
+  // fork would copy the page tables, which takes as long as most git commands do.
+  pid_ = ::vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork)
   if (pid_ == 0) {
     // Its own session lets one sweep find every descendant, even those that ninja puts in new groups.
     if (!command.may_prompt) {
@@ -206,6 +207,7 @@ Finished run(const Command& command) { return std::move(run_side_by_side({&comma
 
 std::vector<Finished> run_side_by_side(std::span<const Command> commands) {
   throw_if_interrupted();
+  const ActivityTimer timer(commands.empty() ? "" : commands.front().activity);
   std::list<RunningCommand> running(commands.begin(), commands.end());
   for (;;) {
     std::vector<pollfd> watched;

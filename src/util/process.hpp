@@ -33,6 +33,7 @@ struct Command {
   bool merge_output = false;                        ///< Standard error joins standard output.
   std::function<void(std::string_view)> on_line{};  ///< Gets each line of standard output, which is then not kept.
   bool may_prompt = false;                          ///< Keeps the terminal, for credentials and signing keys.
+  std::string activity{};                           ///< What the wait is booked to, if not to the caller's activity.
 };
 
 struct Finished {

@@ -66,9 +66,9 @@ void clear_status() {
   replace_status_with("");
 }
 
-ActivityTimer::ActivityTimer(std::string activity) {
+ActivityTimer::ActivityTimer(const std::string& activity) : outer_(current_activity) {
   book_elapsed_time();
-  outer_ = std::exchange(current_activity, std::move(activity));
+  current_activity = activity.empty() ? outer_ : activity;
 }
 
 ActivityTimer::~ActivityTimer() {

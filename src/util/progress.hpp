@@ -27,7 +27,8 @@ class Stopwatch {
 /// Books the time of its scope to an activity ("build", "tests"), less that of timers inside it. Main thread only.
 class ActivityTimer {
  public:
-  explicit ActivityTimer(std::string activity);
+  /// An empty name goes on with the current activity.
+  explicit ActivityTimer(const std::string& activity);
   ActivityTimer(const ActivityTimer&) = delete;
   ActivityTimer& operator=(const ActivityTimer&) = delete;
   ~ActivityTimer();

@@ -67,6 +67,16 @@ std::string join(const Strings& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+Strings differing_keys(const std::map<std::string, std::string>& one, const std::map<std::string, std::string>& other) {
+  std::map<std::string, std::string> differing;
+  std::ranges::set_symmetric_difference(one, other, std::inserter(differing, differing.end()));
+  Strings keys;
+  for (const auto& [key, value] : differing) {
+    keys.push_back(key);
+  }
+  return keys;
+}
+
 Strings split(std::string_view text, char separator) {
   Strings pieces;
   while (!text.empty()) {

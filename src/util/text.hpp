@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const Strings& parts, std::string_view separator);
+
+/// The keys that only one of them has, or that they give different values.
+Strings differing_keys(const std::map<std::string, std::string>& one, const std::map<std::string, std::string>& other);
 
 /// The pieces between separators. A final separator starts no empty piece.
 Strings split(std::string_view text, char separator);

@@ -13,9 +13,9 @@ namespace {
 constexpr std::size_t kAnswerLines = 20;
 
 Finished run_logged(const Checkout& checkout, const std::string& brief, double seconds_allowed, AgentTurn& turn) {
-  const ActivityTimer timer("agent");
   Command command = checkout.command(checkout.settings.agent_command);
   command.input = brief;
+  command.activity = "agent";
   command.timeout_seconds = seconds_allowed;
   BuildLog log(checkout, "agent", command);
   Strings last_lines;

@@ -31,6 +31,7 @@ std::optional<Command> lint_command(const Checkout& checkout, const Strings& pat
   }
   command.cwd = runs_inside ? first.repository.root() : checkout.root();
   command.timeout_seconds = kLintTimeoutSeconds;
+  command.activity = "lint";
   return command;
 }
 
@@ -40,7 +41,6 @@ LintResult lint_files(const Checkout& checkout, Workspace& workspace, const Stri
   if (!command) {
     return {};
   }
-  const ActivityTimer timer("lint");
   show_status("Linting " + shorten(join(paths, ", "), 100));
   const auto contents = [&] {
     std::vector<std::optional<std::string>> files;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "build/headers.hpp"
+#include "checkout/repository_sources.hpp"
 #include "util/progress.hpp"
 
 namespace nightfix {

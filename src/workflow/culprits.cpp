@@ -60,6 +60,25 @@ std::string why_unproved(const CommitLine& line, const SearchResult& result) {
   }
 }
 
+/// What the runs along `line` say of the ends of the line inside its commit `stop`. An end that is the same build as
+/// that commit, or as its parent, needs no second proof.
+std::vector<Observation> carried_inside(const std::vector<Observation>& known, const CommitLine& line, std::size_t stop,
+                                        const CommitLine& inside) {
+  const auto is_same = [](const Stop& one, const Stop& other) { return one.point.key() == other.point.key(); };
+  std::vector<Observation> carried;
+  for (const Observation& seen : known) {
+    if (seen.sign != Sign::good && seen.sign != Sign::bad) {
+      continue;
+    }
+    if (seen.commit > stop && is_same(inside.back(), line[stop])) {
+      carried.push_back({inside.size() - 1, seen.test, seen.sign});
+    } else if (seen.commit < stop - 1 && is_same(inside.front(), line[stop - 1])) {
+      carried.push_back({0, seen.test, seen.sign});
+    }
+  }
+  return carried;
+}
+
 class CulpritSearch {
  public:
   CulpritSearch(const Checkout& checkout, ProbeLog& log, const CulpritRequest& request)
@@ -153,7 +172,9 @@ class CulpritSearch {
     search_along(line, all, starts_good);
   }
 
-  void search_along(const CommitLine& line, const std::vector<std::size_t>& tests, bool starts_good) {
+  /// `tests`, and the tests of `carried`, are places in `failures_`.
+  void search_along(const CommitLine& line, const std::vector<std::size_t>& tests, bool starts_good,
+                    const std::vector<Observation>& carried = {}) {
     SearchPlan plan{.commits = line.size(), .starts_good = starts_good};
     std::vector<FailedTest> failures;
     for (const std::size_t test : tests) {
@@ -162,6 +183,11 @@ class CulpritSearch {
     }
     LineProber prober(log_, line, failures);
     plan.known = prober.known();
+    for (const Observation& seen : carried) {
+      if (const auto place = std::ranges::find(tests, seen.test); place != tests.end()) {
+        plan.known.push_back({seen.commit, static_cast<std::size_t>(place - tests.begin()), seen.sign});
+      }
+    }
     if (request_.most_builds && !checkout_.settings.build_command.empty()) {
       plan.most_builds = static_cast<std::size_t>(std::max(0, *request_.most_builds - log_.builds()));
     }
@@ -174,9 +200,10 @@ class CulpritSearch {
         by_stop[results[index].first].push_back(tests[index]);
       }
     }
+    const std::vector<Observation> known = LineProber(log_, line, failures_).known();
     for (const auto& [stop, its_tests] : by_stop) {
       if (const CommitLine inside = line_inside(checkout_, line[stop - 1], line[stop]); inside.size() > 1) {
-        search_along(inside, its_tests, true);
+        search_along(inside, its_tests, true, carried_inside(known, line, stop, inside));
       }
     }
   }
