@@ -9,7 +9,7 @@ void add_to_reply(Reply& reply, const OperatorParity& parity) {
   Table table(parity_headings());
   Json differences = Json::array();
   for (const ParityDifference& difference : parity.differences) {
-    const Strings words = parity_row(difference);
+    const Strings words = parity_row(parity.target, difference);
     std::vector<Cell> row(words.begin(), words.end());
     row.front().tone = matters(difference.kind) ? Tone::bad : Tone::dim;
     table.add(row);

@@ -173,12 +173,13 @@ std::string parity_headline(const OperatorParity& parity) {
                      parity.differences.empty() ? ", and none differs" : "");
 }
 
-Strings parity_headings() { return {"Difference", "By", "Against", "Count", "Dtypes", "Forms", "Example"}; }
+Strings parity_headings() { return {"Difference", "Devices", "Count", "Dtypes", "Forms", "Example"}; }
 
-Strings parity_row(const ParityDifference& difference) {
+Strings parity_row(const std::string& target, const ParityDifference& difference) {
+  const std::string& other = difference.by == target ? difference.reference : target;
   return {name_of(difference.kind),
-          difference.by,
-          difference.reference,
+          difference.by.empty() ? fmt::format("between {} and {}", target, difference.reference)
+                                : fmt::format("on {}, not on {}", difference.by, other),
           std::to_string(difference.count),
           join(difference.dtypes, ", "),
           join(difference.forms, ", "),
@@ -194,7 +195,7 @@ std::string parity_markdown(const std::vector<OperatorParity>& operators) {
       section += "\n" + line(parity_headings()) + line(Strings(parity_headings().size(), "---"));
     }
     for (const ParityDifference& difference : parity.differences) {
-      Strings cells = parity_row(difference);
+      Strings cells = parity_row(parity.target, difference);
       cells.back() = replace_all(cells.back(), "|", "\\|");
       section += line(cells);
     }

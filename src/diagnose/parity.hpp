@@ -58,7 +58,7 @@ OperatorParity compare_runs(const std::string& op, const std::string& target, co
 /// "maximum on xpu against cpu: 6000 results compared bit for bit".
 std::string parity_headline(const OperatorParity& parity);
 Strings parity_headings();
-Strings parity_row(const ParityDifference& difference);
+Strings parity_row(const std::string& target, const ParityDifference& difference);
 /// A headline and a table for each operator. Empty if there are none.
 std::string parity_markdown(const std::vector<OperatorParity>& operators);
 
