@@ -6,6 +6,13 @@ import shutil
 import socket
 import subprocess
 import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from lab.system import LabError
+
+Found = TypeVar("Found")
 
 SETTINGS = """\
 ClusterName=test
@@ -43,21 +50,22 @@ read -r _
 """
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition: Callable[[], Found], seconds: float = 60) -> Found:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        if time.monotonic() > deadline:
+            raise LabError(f"waited {seconds} s in vain")
         time.sleep(0.1)
     return found
 
 
-def can_start():
+def can_start() -> bool:
     tools = all(map(shutil.which, ("munged", "slurmctld", "slurmd", "srun", "ip")))
     return tools and os.geteuid() == 0 and subprocess.run(["unshare", "-n", "true"]).returncode == 0
 
 
 class SlurmCluster:
-    def __init__(self, folder):
+    def __init__(self, folder: Path) -> None:
         (folder / "slurm.conf").write_text(SETTINGS.format(host=socket.gethostname().split(".")[0], folder=folder))
         (folder / "munge.key").write_bytes(os.urandom(128))
         (folder / "munge.key").chmod(0o600)
@@ -73,17 +81,17 @@ class SlurmCluster:
             )
         (folder / "bin").mkdir()
         for name in ("srun", "sinfo", "squeue", "scancel"):
-            enter = ["nsenter", f"--net=/proc/{self.daemons.pid}/ns/net", shutil.which(name)]
+            enter = ["nsenter", f"--net=/proc/{self.daemons.pid}/ns/net", str(shutil.which(name))]
             (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.join(enter)} "$@"\n')
             (folder / "bin" / name).chmod(0o755)
         wait_for((folder / "started").exists)
         wait_for(lambda: self("sinfo", "--noheader", "--format=%t") == ["idle"])
 
-    def __call__(self, *command):
+    def __call__(self, *command: str) -> list[str]:
         return subprocess.run(command, env={**os.environ, **self.env}, capture_output=True, text=True).stdout.split()
 
-    def jobs(self):
+    def jobs(self) -> list[str]:
         return self("squeue", "--noheader", "--format=%i")
 
-    def stop(self):
+    def stop(self) -> None:
         self.daemons.communicate(timeout=60)

@@ -76,6 +76,10 @@ need_python() {
   need_debian clang-format
 }
 
+need_slurm() {
+  need_debian slurmd slurmctld slurm-client munge iproute2
+}
+
 need_sycl() {
   need_conda sycl dpcpp_linux-64=2025.3.2 intel-opencl-rt=2025.3.2
   export NIGHTFIX_SYCL=$NIGHTFIX_CACHE/sycl

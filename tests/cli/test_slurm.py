@@ -6,10 +6,11 @@ import signal
 import subprocess
 
 import pytest
-import slurm_cluster
-from slurm_cluster import wait_for
+from small_projects import STALE, add_calc, write_report
 from support import BINARY
 from verdicts import check, results
+
+from lab.slurm import SlurmCluster, can_start, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("slurm")]
 
@@ -40,9 +41,9 @@ BUILD = """
 
 @pytest.fixture(scope="module")
 def slurm(tmp_path_factory):
-    if not slurm_cluster.can_start():
+    if not can_start():
         pytest.skip("needs root, network namespaces and Slurm")
-    cluster = slurm_cluster.SlurmCluster(tmp_path_factory.mktemp("slurm"))
+    cluster = SlurmCluster(tmp_path_factory.mktemp("slurm"))
     yield cluster
     cluster.stop()
 
@@ -96,6 +97,16 @@ def test_cancelled_jobs_are_submitted_again(project, slurm):
     out, err = process.communicate(timeout=120)
     assert [result["verdict"] for result in json.loads(out)["results"]] == ["passed", "failed"], err
     assert err.count(b"submitting it again") == 2
+
+
+def test_a_whole_run_survives_a_cancelled_job(project, slurm):
+    base = add_calc(project)
+    command = [BINARY, "run", "--json", "--executor", "slurm", write_report(project, STALE, commit=base)]
+    env = {**os.environ, **slurm.env, "SLOW_BUILD": "1"}
+    process = subprocess.Popen(command, cwd=project.root, env=env, stdout=subprocess.PIPE)
+    slurm("scancel", job_in(project, "build-started"))
+    [failure] = json.loads(process.communicate(timeout=120)[0])["failures"]
+    assert (failure["outcome"], failure["commit"]) == ("fixed", project.head)
 
 
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
