@@ -36,7 +36,7 @@ std::vector<SearchStep> search_steps(const RunRecord& run, const std::string& te
   return steps;
 }
 
-std::string search_figure(const std::vector<SearchStep>& steps, const std::string& culprit) {
+std::string search_figure(const std::vector<SearchStep>& steps, const std::string& culprit, const std::string& place) {
   if (std::ranges::none_of(steps, [](const SearchStep& step) { return step.probe->built; })) {
     return "";
   }
@@ -57,16 +57,15 @@ std::string search_figure(const std::vector<SearchStep>& steps, const std::strin
   return fmt::format(
       R"(<figure class="search"><div>{}<i style="flex-grow:{}"></i></div><figcaption><span>{} back{}</span>)"
       "<span>the failing commit</span></figcaption><ul>{}</ul></figure>",
-      line, previous_age, counted(steps.front().probe->age, "commit"),
-      steps.front().probe->is_nested ? " in the nested repository" : "", list);
+      line, previous_age, counted(steps.front().probe->age, "commit"), markup_text(place), list);
 }
 
 }  // namespace
 
 std::string search_chart(const RunRecord& run, const Topic& topic) {
   const std::string test = topic.failures.front()->reported.test.text();
-  return search_figure(search_steps(run, test, false), topic.cause.culprit) +
-         search_figure(search_steps(run, test, true), topic.cause.culprit);
+  return search_figure(search_steps(run, test, false), topic.cause.culprit, "") +
+         search_figure(search_steps(run, test, true), topic.cause.culprit, " in " + run.nested_name);
 }
 
 std::string nights_chart(const FailureRecord& failure) {

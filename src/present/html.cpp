@@ -112,7 +112,8 @@ std::string topic_html(const RunRecord& run, const Topic& topic) {
       "{}<dl>{}</dl></details>\n",
       markup_text(shorten(title, 200)), outcome_name(topic.outcome), name_of(cause.category),
       markup_text(first.name.empty() ? first.text() : first.name) + others, commit_html(cause.commit, ""),
-      cause.is_nested ? "<span>nested repository</span>" : "", tests_html(topic), topic_facts(run, topic));
+      cause.is_nested ? "<span>in " + markup_text(run.nested_name) + "</span>" : "", tests_html(topic),
+      topic_facts(run, topic));
 }
 
 std::string header_html(const RunRecord& run) {

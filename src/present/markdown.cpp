@@ -30,14 +30,14 @@ std::string tests_markdown(const Topic& topic) {
   return listed < topic.failures.size() ? fmt::format("{}- and {} more\n", text, topic.failures.size() - listed) : text;
 }
 
-std::string topic_markdown(const Topic& topic) {
+std::string topic_markdown(const RunRecord& run, const Topic& topic) {
   const CauseRecord& cause = topic.cause;
   std::string text = fmt::format("\n### {}\n\n{}, {}\n\n{}", markdown_text(shorten(cause.title, 200)),
                                  outcome_name(topic.outcome), name_of(cause.category), tests_markdown(topic));
   if (const std::string& error = error_of(*topic.failures.front()); !error.empty()) {
     text += "\n" + code_block(shorten(error, kLongestError));
   }
-  const auto add = [&](const char* label, const std::string& markdown) {
+  const auto add = [&](std::string_view label, const std::string& markdown) {
     text += markdown.empty() ? "" : fmt::format("\n**{}:** {}\n", label, markdown);
   };
   add("Evidence", markdown_text(shorten(join(cause.reasons, " "), kLongestError)));
@@ -46,7 +46,7 @@ std::string topic_markdown(const Topic& topic) {
     add("Likeliest suspect, not proved", commit_markdown(cause.suspects[0].commit, cause.suspects[0].subject));
   }
   add("Tried", markdown_text(shorten(join(cause.tried, "; "), kLongestError)));
-  add(cause.is_nested ? "Commit in the nested repository" : "Commit",
+  add(cause.is_nested ? "Commit in " + markdown_text(run.nested_name) : "Commit",
       cause.commit.empty() ? "" : commit_markdown(cause.commit, first_line(cause.message)));
   add("Patch, not committed", code_span(cause.patch_file));
   add("Brief", code_span(cause.brief_file));
@@ -58,12 +58,12 @@ std::string topic_markdown(const Topic& topic) {
 
 std::string run_markdown(const RunRecord& run) {
   std::string text = fmt::format("# Night of {}\n\n**{}.**\n\n", markdown_text(run.date), headline(run));
-  const auto add = [&](const char* label, const std::string& value) {
+  const auto add = [&](std::string_view label, const std::string& value) {
     text += value.empty() ? "" : fmt::format("- {}: {}\n", label, code_span(value));
   };
   add("Reproduced at", run.commit);
   add("Branch", run.branch);
-  add("Branch in the nested repository", run.nested_branch);
+  add("Branch in " + markdown_text(run.nested_name), run.nested_branch);
   add("CI run", run.run_url);
   text += fmt::format("- Builds: {}\n", run.builds);
   text += state_notice(run).empty() ? "" : "\n> " + state_notice(run) + "\n";
@@ -78,7 +78,7 @@ std::string run_markdown(const RunRecord& run) {
     if (std::exchange(section, topic.standing()) != topic.standing()) {
       text += fmt::format("\n## {} ({})\n", heading_of(topic.standing()), count_of(run, topic.standing()));
     }
-    text += topic_markdown(topic);
+    text += topic_markdown(run, topic);
   }
   return text;
 }

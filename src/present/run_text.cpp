@@ -36,7 +36,7 @@ std::string commit_table(const RunRecord& run) {
   for (const CauseRecord& cause : run.causes) {
     if (!cause.commit.empty()) {
       table.add({{short_hash(cause.commit), Tone::dim},
-                 first_line(cause.message) + (cause.is_nested ? " (nested repository)" : "")});
+                 first_line(cause.message) + (cause.is_nested ? " (in " + run.nested_name + ")" : "")});
     }
   }
   const std::string text = table.text();

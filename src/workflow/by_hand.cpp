@@ -67,7 +67,7 @@ std::vector<FailedTest> failures_to_verify(Run& run, const std::vector<TestId>& 
     failures.push_back(run.lists(*test) ? run.failure(*test).reported : FailedTest{*test});
   }
   for (const FailureRecord& failure : run.record.failures) {
-    if (named_tests.empty() && failure.cause && !is_settled(failure.outcome.value_or(Outcome::unfixed))) {
+    if (named_tests.empty() && failure.cause && failure.is_open()) {
       failures.push_back(failure.reported);
     }
   }
@@ -92,8 +92,9 @@ std::vector<TestId> reproduce_without_edit(Run& run, const std::vector<FailedTes
       run.failure(test).cause = run.record.causes.size();
       run.record.causes.push_back({.title = first_line(seen.result.error)});
     }
-    run.failure(test).outcome =
-        is_settled(run.failure(test).outcome.value_or(Outcome::unfixed)) ? Outcome::unfixed : run.failure(test).outcome;
+    if (!run.failure(test).is_open()) {
+      run.failure(test).outcome = Outcome::unfixed;
+    }
     run.reproductions.emplace(test, seen);
     failing.push_back(test);
   }

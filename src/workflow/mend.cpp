@@ -174,9 +174,7 @@ class Mender {
 void mend_with_recipes(Run& run, const std::vector<Group>& groups) { Mender(run, groups).mend(); }
 
 Group still_failing(Run& run, Group group) {
-  std::erase_if(group.failures, [&](const FailedTest& failed) {
-    return is_settled(run.failure(failed.test).outcome.value_or(Outcome::unfixed));
-  });
+  std::erase_if(group.failures, [&](const FailedTest& failed) { return !run.failure(failed.test).is_open(); });
   return group;
 }
 

@@ -58,6 +58,9 @@ void locate_run(const Checkout& checkout, const std::string& commit, RunRecord& 
   }
   record.branch = unused_branch_name(checkout, "fix-" + replace_all(record.date, "-", ""));
   record.origin = checkout.git.position();
+  if (!checkout.settings.nested_path.empty()) {
+    record.nested_name = fs::path(checkout.settings.nested_path).filename();
+  }
   if (const auto nested = checkout.nested()) {
     record.nested_origin = nested->position();
   }

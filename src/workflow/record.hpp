@@ -43,6 +43,8 @@ struct FailureRecord {
   std::string note{};
   std::optional<std::size_t> cause{};  ///< An index into the run's causes.
   std::vector<EarlierNight> nights{};  ///< Oldest first.
+
+  bool is_open() const { return !outcome || !is_settled(*outcome); }
 };
 
 struct CauseRecord {
@@ -108,6 +110,7 @@ struct RunRecord {
   std::string nested_base;
   std::string branch;
   std::string nested_branch;
+  std::string nested_name = "the nested repository";
 
   std::string trunk_probed;  ///< The trunk commit at which `passing_on_trunk` was taken.
   std::set<TestId> passing_on_trunk;
@@ -122,9 +125,6 @@ struct RunRecord {
   std::map<std::string, double> seconds;  ///< By activity.
 };
 
-inline bool is_settled(const RunRecord& run) {
-  return std::ranges::all_of(
-      run.failures, [](const FailureRecord& failure) { return failure.outcome && is_settled(*failure.outcome); });
-}
+inline bool is_settled(const RunRecord& run) { return std::ranges::none_of(run.failures, &FailureRecord::is_open); }
 
 }  // namespace nightfix

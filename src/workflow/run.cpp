@@ -72,6 +72,19 @@ FreshBuild Run::build() {
   return built;
 }
 
+std::size_t Run::cause_of_exactly(const std::vector<TestId>& tests) {
+  std::size_t cause = failure(tests.at(0)).cause.value();
+  const auto shared = std::ranges::count_if(tests, [&](const TestId& test) { return failure(test).cause == cause; });
+  if (std::ranges::count(record.failures, cause, &FailureRecord::cause) > shared) {
+    record.causes.push_back(CauseRecord(record.causes[cause]));
+    cause = record.causes.size() - 1;
+  }
+  for (const TestId& test : tests) {
+    failure(test).cause = cause;
+  }
+  return cause;
+}
+
 void Run::commit_cause(std::size_t cause, const std::function<std::string()>& commit) {
   const bool is_nested = record.causes.at(cause).is_nested;
   if (is_nested) {

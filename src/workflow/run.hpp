@@ -25,6 +25,8 @@ class Run {
   /// A build of the fix branch, which must be checked out.
   FreshBuild build();
 
+  /// Gives the tests the first one's cause, or a copy of it if it has other failures too.
+  std::size_t cause_of_exactly(const std::vector<TestId>& tests);
   /// Makes a commit for a cause, so that a kill can neither lose nor repeat it. The cause's message, and its
   /// failures' `after` verdicts, must be set; they get their outcomes here.
   void commit_cause(std::size_t cause, const std::function<std::string()>& commit);

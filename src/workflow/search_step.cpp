@@ -95,14 +95,7 @@ void record_culprit(Run& run, const Culprit& culprit, const Group& group, std::s
     by_cause[run.failure(failed.test).cause.value()].push_back(failed.test);
   }
   for (const auto& [shared, tests] : by_cause) {
-    std::size_t index = shared;
-    if (std::ranges::count(run.record.failures, shared, &FailureRecord::cause) > std::ssize(tests)) {
-      index = run.record.causes.size();
-      run.record.causes.push_back(CauseRecord(run.record.causes[shared]));
-    }
-    for (const TestId& test : tests) {
-      run.failure(test).cause = index;
-    }
+    const std::size_t index = run.cause_of_exactly(tests);
     CauseRecord& cause = run.record.causes[index];
     cause.culprit = culprit.commit;
     cause.culprit_subject = culprit.subject;

@@ -9,23 +9,6 @@
 namespace nightfix {
 namespace {
 
-/// A cause that has exactly these failures: theirs, or a copy of it if it has others too.
-std::size_t cause_for_exactly(Run& run, const std::vector<TestResult>& results) {
-  std::vector<CauseRecord>& causes = run.record.causes;
-  std::size_t cause = run.failure(results.at(0).test).cause.value();
-  const auto shared =
-      std::ranges::count_if(results, [&](const TestResult& result) { return run.failure(result.test).cause == cause; });
-  if (std::ranges::count(run.record.failures, cause, &FailureRecord::cause) > shared) {
-    causes.push_back(causes[cause]);
-    cause = causes.size() - 1;
-  }
-  for (const TestResult& result : results) {
-    run.failure(result.test).cause = cause;
-    run.failure(result.test).after = result.verdict;
-  }
-  return cause;
-}
-
 void save_for_review(Run& run, std::size_t index, const VerifiedPatch& patch) {
   CauseRecord& cause = run.record.causes[index];
   const fs::path file = run.checkout().scratch_dir() / run.record.branch /
@@ -42,8 +25,7 @@ void save_for_review(Run& run, std::size_t index, const VerifiedPatch& patch) {
 }
 
 bool can_still_be_fixed(Run& run, const Reproduction& reproduction) {
-  return reproduction.finding == Finding::reproduced &&
-         !is_settled(run.failure(reproduction.result.test).outcome.value_or(Outcome::unfixed));
+  return reproduction.finding == Finding::reproduced && run.failure(reproduction.result.test).is_open();
 }
 
 /// The open failures beyond its own that pass with the patch, whose build must be the last one.
@@ -125,7 +107,12 @@ void settle(Run& run, const VerifiedPatch& patch) {
   if (candidate.recipe == kSmallestTolerance) {
     candidate.solution += errors_against_float64(run.session.runner, run.build(), candidate.tests);
   }
-  const std::size_t index = cause_for_exactly(run, patch.results());
+  std::vector<TestId> tests;
+  for (const TestResult& result : patch.results()) {
+    tests.push_back(result.test);
+    run.failure(result.test).after = result.verdict;
+  }
+  const std::size_t index = run.cause_of_exactly(tests);
   CauseRecord& cause = run.record.causes[index];
   if (candidate.category != Category::undecided && candidate.category != cause.category &&
       (patch.review_reason().empty() || cause.category == Category::undecided)) {

@@ -59,6 +59,13 @@ def test_torch_is_imported_once(nightfix, checkout, notes):
     assert (notes / "imports").read_text() == "torch\n"
 
 
+def test_the_frameworks_libraries_are_imported_once_too(nightfix, checkout, notes):
+    library = 'import os\nopen(os.environ["NOTES"] + "/imports", "a").write("filelock\\n")\n'
+    checkout.commit("Add", {"filelock.py": library, "test/test_a.py": "import filelock\n" + HEAD + cases(3)})
+    check(nightfix, checkout, "test/test_a.py", all_are("passed", 3))
+    assert (notes / "imports").read_text() == "torch\nfilelock\n"
+
+
 @pytest.mark.parametrize(
     "module, line, reason",
     [

@@ -23,6 +23,20 @@ def test_each_failure_gets_its_true_category_and_outcome(night):
     assert found == {test: (scenario.category, scenario.outcome) for test, scenario in lab.expected.items()}
 
 
+def test_each_regression_is_traced_into_torch_xpu_ops_in_few_builds(night):
+    lab, run, failures = night
+    for scenario in lab.scenarios:
+        if scenario.outcome not in ("fixed", "skipped"):
+            assert failures[scenario.failing[0]]["culprit"] == lab.history.commits[scenario.commits[0].subject]
+    assert run["builds"] <= 9
+
+
+def test_the_summary_says_where_the_time_went(night, nightfix):
+    lab, run, _ = night
+    assert set(run["seconds"]) >= {"build", "tests", "lint", "git", "nightfix"}
+    assert re.search(r"^Time: .*tests \d", nightfix("status", cwd=lab.repo).out, re.MULTILINE)
+
+
 def test_each_cause_is_one_commit_in_the_required_form(night):
     lab, run, failures = night
     assert run["branch"] == lab.check("git branch --show-current") == "fix-20260915"

@@ -49,7 +49,7 @@ bool act(const fs::path& root, const std::string& script, int number) {
 
 TEST(RepositorySources, KeptUpToDateAreAsIfReadAnew) {
   for (unsigned seed = 1; seed <= 2; ++seed) {
-    const TempDir folder(fs::temp_directory_path());
+    const TempDir folder;
     const Git repository(folder.path());
     ASSERT_TRUE(act(folder.path(), kMakeRepository, 0));
     std::mt19937 chance(seed);
@@ -69,7 +69,7 @@ TEST(RepositorySources, KeptUpToDateAreAsIfReadAnew) {
 }
 
 TEST(FileWatch, NamesEachChangeOnceAmongMany) {
-  const TempDir folder(fs::temp_directory_path());
+  const TempDir folder;
   Strings paths;
   for (int number = 0; number < 5000; ++number) {
     paths.push_back(folder.path() / fmt::format("{:02}/{:04}", number / 100, number));
@@ -91,7 +91,7 @@ TEST(FileWatch, NamesEachChangeOnceAmongMany) {
 }
 
 TEST(FileWatch, DoubtsAFileAsNewAsItsLastLook) {
-  const TempDir folder(fs::temp_directory_path());
+  const TempDir folder;
   const std::string file = folder.path() / "file";
   write_file(file, "");
   FileWatch watch;
