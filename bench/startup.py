@@ -128,7 +128,8 @@ def lab_project(folder: Path) -> Path:
 def by_loop(repo: Path, tests: list[str], limit: float) -> list[str]:
     verdicts = []
     for test in tests:
-        line = f". ./.env; exec timeout {limit} python {FILE} {test.replace('::', '.')}"
+        # With CI set, PyTorch wants packages for its XML reports.
+        line = f". ./.env; unset CI; exec timeout {limit} python {FILE} {test.replace('::', '.')}"
         done = subprocess.run(["bash", "-c", line], cwd=repo, capture_output=True, text=True)
         ends = {0: "skipped" if "OK (skipped" in done.stderr else "passed", 1: "failed", 124: "timed-out"}
         verdicts.append(ends.get(done.returncode, "crashed"))
