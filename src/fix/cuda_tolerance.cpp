@@ -21,14 +21,44 @@ bool could_cover(const Deviation& deviation, Node atol, Node rtol) {
   return covered >= 1 || (deviation.is_small && !deviation.is_one_element);
 }
 
-bool copy_override_kwargs(SourceTree& tree, Rewrite& rewrite, const Case& failure, const Marker& model) {
+/// The tolerances in an entry of Inductor's inductor_override_kwargs.
+std::map<std::string, std::string> tolerance_kwargs(const Marker& entry) {
   std::map<std::string, std::string> tolerances;
-  for (const Node pair : model.value.children()) {
+  for (const Node pair : entry.value.children()) {
     if (const std::string key = string_value(pair.field("key")).value_or(""); key.ends_with("tol")) {
       tolerances[key] = pair.field("value").str();
     }
   }
-  return !tolerances.empty() && set_override_kwargs(tree, rewrite, failure, tolerances);
+  return tolerances;
+}
+
+bool is_precision_marker(const Marker& marker) { return last_name(marker.value) == "precisionOverride"; }
+
+/// The marker that decides the test's tolerance on CUDA. Of each kind only one counts, whatever dtypes it lists.
+const Marker* tolerance_on_cuda(SourceTree& tree, const Case& failure) {
+  enum Kind { inductor_table, tolerance_override, precision_override };
+  std::map<Kind, const Marker*> strongest_first;
+  for (const Marker* marker : tolerances_of(tree, failure)) {
+    if (!reaches_device(*marker, "cuda") || !is_unconditional_on(*marker, "cuda")) {
+      continue;
+    }
+    const bool is_table = marker->form == MarkerForm::table_entry;
+    const Marker*& known = strongest_first[is_table                       ? inductor_table
+                                           : is_precision_marker(*marker) ? precision_override
+                                                                          : tolerance_override];
+    // An entry for the dtype beats the operator's, and opsToleranceOverride is applied after an OpInfo's own.
+    const auto is_special = [&](const Marker* one) {
+      return is_table ? !!one->dtypes : one->form == MarkerForm::op_spec;
+    };
+    known = known != nullptr && is_special(known) && !is_special(marker) ? known : marker;
+  }
+  for (const auto& [kind, marker] : strongest_first) {
+    if (kind == inductor_table ? !tolerance_kwargs(*marker).empty()
+                               : !!tolerance_for(tolerance_table_of(*marker), failure.dtype)) {
+      return marker;
+    }
+  }
+  return nullptr;
 }
 
 /// Holds for the dtypes in which the def is a little off. Empty if it takes no dtype.
@@ -57,20 +87,16 @@ std::optional<Mend> copy_tolerance(const Problem& problem, const std::vector<Cas
                     upper(failure.device), failure.dtype.empty() ? "" : " and " + failure.dtype);
     return mend;
   };
-  std::vector<const Marker*> markers = tolerances_of(problem.tree, failure);
-  std::ranges::reverse(markers);
-  for (const Marker* model : markers) {
-    const bool is_inherited = model->op_call && inherits_from_cuda(problem.tree, failure);
-    if (!names_device(*model, "cuda") || names_device(*model, failure.device) || !is_unconditional_on(*model, "cuda") ||
-        is_inherited) {
-      continue;
-    }
+  const Marker* model = tolerance_on_cuda(problem.tree, failure);
+  if (model != nullptr && names_device(*model, "cuda") && !names_device(*model, failure.device) &&
+      !(model->op_call && inherits_from_cuda(problem.tree, failure))) {
     if (model->form == MarkerForm::table_entry) {
-      if (deviation->is_small && copy_override_kwargs(problem.tree, mend.rewrite, failure, *model)) {
+      if (deviation->is_small && set_override_kwargs(problem.tree, mend.rewrite, failure, tolerance_kwargs(*model))) {
         return described(model->value);
       }
-    } else if (const Node value = tolerance_for(tolerance_table_of(*model), failure.dtype)) {
-      const bool is_precision = last_name(model->value) == "precisionOverride";
+    } else {
+      const Node value = tolerance_for(tolerance_table_of(*model), failure.dtype);
+      const bool is_precision = is_precision_marker(*model);
       const bool covers = is_precision
                               ? could_cover(*deviation, value, {})
                               : could_cover(*deviation, argument(value, 0, "atol"), argument(value, 1, "rtol"));

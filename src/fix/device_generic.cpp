@@ -4,10 +4,38 @@
 #include "fix/idiom.hpp"
 #include "fix/offer.hpp"
 #include "fix/recipes.hpp"
+#include "source/condition.hpp"
 #include "source/marker.hpp"
 
 namespace nightfix {
 namespace {
+
+/// Whether the name means something else somewhere in the def's body. Setting it to "cuda" does not count.
+bool is_rebound_in(Node function, const std::string& name) {
+  return std::ranges::any_of(function.field("body").find_all("identifier"), [&](Node use) {
+    const Node holder = use.parent().kind().ends_with("pattern_list") ? use.parent() : use;
+    const Node binder = holder.parent();
+    const bool is_target =
+        binder.field("left") == holder && (binder.is("assignment") || binder.kind().starts_with("for_"));
+    const bool is_parameter =
+        (binder.kind().ends_with("parameters") || (binder.kind().ends_with("parameter") && binder.child(0) == use)) &&
+        contains(binder.ancestor(use.ancestor("lambda") ? "lambda" : "function_definition").text(), "cuda");
+    return use.text() == name &&
+           (is_parameter || (is_target && !string_value(binder.field("right")).value_or("").starts_with("cuda")));
+  });
+}
+
+/// Whether the node runs only where there is CUDA, so that no other device's failure is its doing.
+bool is_behind_cuda_guard(Node node) {
+  for (Node branch = node.parent(); branch && !branch.is("function_definition"); branch = branch.parent()) {
+    if (branch.field("consequence").contains(node) &&
+        std::ranges::any_of(operands_of(branch.field("condition"), "and"),
+                            [](Node part) { return is_device_test(part, "cuda"); })) {
+      return true;
+    }
+  }
+  return false;
+}
 
 /// Rewrites one def.
 class CudaReplacer {
@@ -15,13 +43,16 @@ class CudaReplacer {
   CudaReplacer(SourceTree& tree, const Case& failure, Node function, Rewrite& rewrite)
       : tree_(tree), function_(function), rewrite_(rewrite), failing_device_(failure.device) {
     const Strings parameters = parameters_of(function);
-    const bool is_device_test = instantiation_of(tree, failure.test) && has(parameters, "self");
+    const bool is_device_test =
+        instantiation_of(tree, failure.test) && has(parameters, "self") && !is_rebound_in(function, "self");
+    const bool has_device =
+        has(parameters, "device") && function == failure.site->function && !is_rebound_in(function, "device");
     const PythonModule& module = tree.module(function.file());
     const Strings& variables = spelling_words("device_variables");
     const auto variable = std::ranges::find_if(variables, [&](const std::string& name) { return module.binds(name); });
     if (is_device_test) {
       type_ = "self.device_type";
-    } else if (has(parameters, "device") && function == failure.site->function) {
+    } else if (has_device) {
       type_ = "torch.device(device).type";
     } else if (variable != variables.end()) {
       type_ = *variable;
@@ -33,15 +64,20 @@ class CudaReplacer {
     } else {
       type_ = "torch.accelerator.current_accelerator().type";
     }
-    device_ = has(parameters, "device") && function == failure.site->function ? "device" : type_;
+    device_ = has_device ? "device" : type_;
   }
 
   const std::string& device() const { return device_; }
 
   void run() {
     const Node body = function_.field("body");
-    std::ranges::for_each(body.find_all("string"), [&](Node text) { replace_string(text); });
-    std::ranges::for_each(body.find_all("attribute"), [&](Node attribute) { replace_attribute(attribute); });
+    for (const std::string_view kind : {"string", "attribute"}) {
+      for (const Node node : body.find_all(kind)) {
+        if (!is_behind_cuda_guard(node)) {
+          node.is("string") ? replace_string(node) : replace_attribute(node);
+        }
+      }
+    }
   }
 
  private:

@@ -2,43 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "fix/parameters.hpp"
 #include "source/marker.hpp"
 #include "source/test_name.hpp"
 
 namespace nightfix {
-namespace {
-
-/// The conditions on the values of the def's own @parametrize decorators, read back from the test's name.
-std::optional<Strings> parameter_conditions(const TestSite& site) {
-  Strings conditions;
-  std::string rest = "_" + site.parameters + "_";
-  if (site.op_call) {
-    conditions.push_back("params[\"op\"].full_name == " +
-                         python_string(site.op + (site.variant.empty() ? "" : "." + site.variant)));
-    rest.erase(0, op_in_test_name(site.op, site.variant).size() + 1);
-  }
-  for (const Node decorator : decorators_of(site.function)) {
-    const std::string name = string_value(argument(decorator.child(0), 0)).value_or("");
-    Node chosen;
-    std::string spelling;
-    for (const Node value :
-         last_name(decorator) == "parametrize" ? elements_of(argument(decorator.child(0), 1)) : std::vector<Node>()) {
-      const std::string word = "_" + name + "_" + op_in_test_name(string_value(value).value_or(value.str()), "");
-      if (contains(rest, word + "_") && word.size() > spelling.size()) {
-        chosen = value;
-        spelling = word;
-      }
-    }
-    if (chosen) {
-      const bool is_constant = chosen.is("true") || chosen.is("false") || chosen.is("none");
-      conditions.push_back(fmt::format("params[\"{}\"] {} {}", name, is_constant ? "is" : "==", chosen.text()));
-      rest.erase(rest.find(spelling + "_"), spelling.size());
-    }
-  }
-  return rest.find_first_not_of('_') == std::string::npos ? std::optional(conditions) : std::nullopt;
-}
-
-}  // namespace
 
 std::string one_or_tuple(const Strings& words, char quote) {
   Strings literals;
@@ -138,7 +106,7 @@ std::optional<std::string> params_condition(const std::vector<Case>& tests) {
   for (const auto& [shared, dtypes] : dtypes_by_conditions) {
     Strings conditions = shared;
     if (has(parameters, "dtype") && !has(dtypes, "")) {
-      conditions.push_back("params[\"dtype\"] " + is_one_of(dtypes));
+      add_once(conditions, "params[\"dtype\"] " + is_one_of(dtypes));
     }
     alternatives.push_back(join(conditions, " and "));
   }

@@ -114,6 +114,9 @@ class Lifter {
         if (string_value(element) == lifting_.device) {
           rewrite_.remove(element);
         } else if (!string_value(element)) {
+          if (!has(spelling_words("device_variables"), last_name(element))) {
+            return Refusal("its devices are computed");
+          }
           rewrite_.replace(element, python_string(lifting_.device == "cuda" ? "xpu" : "cuda", quote_in(marker_.node)));
         }
       }

@@ -47,6 +47,21 @@ Narrowed narrow_skip_list(const Marker& marker, const std::vector<Case>& failing
   return {};
 }
 
+Narrowed narrow_skip_statement(const Marker& marker, const std::vector<Case>& failing, Rewrite& rewrite) {
+  const Strings dtypes = dtypes_of(failing);
+  const bool differs_by_dtype_alone = std::ranges::all_of(failing, [&](const Case& failure) {
+    return failure.site->function == marker.owners.front() && failure.site->parameters.empty();
+  });
+  if (dtypes.empty() || !differs_by_dtype_alone || !has(parameters_of(marker.owners.front()), "dtype") ||
+      mentions(marker.condition, "dtype")) {
+    return kCannotNarrow;
+  }
+  const bool binds_loosely = marker.condition.field("operator").text() == "or";
+  rewrite.replace(marker.condition, fmt::format(fmt::runtime(binds_loosely ? "({}) and dtype {}" : "{} and dtype {}"),
+                                                marker.condition.text(), is_one_of(dtypes)));
+  return {};
+}
+
 /// The marker as a plain decorator, for decorateIf.
 std::string unconditional_decorator(const Marker& marker) {
   if (marker.effect == Effect::xfail) {
@@ -90,7 +105,11 @@ Narrowed keep_for_failing(const Marker& marker, const Lifting& lifting, bool is_
         by_def, [&](const std::vector<Case>& cases) { return cases.front().site->function == failure.site->function; });
     (same == by_def.end() ? by_def.emplace_back() : *same).push_back(failure);
   }
-  const bool is_for_one_def = marker.form != MarkerForm::decorate_info || !marker.def_name.empty();
+  const bool is_for_one_def =
+      marker.form != MarkerForm::decorate_info || !marker.def_name.empty() || lifting.stands_for_all_defs;
+  if (marker.node.is("if_statement")) {
+    return is_whole ? narrow_skip_statement(marker, failing, rewrite) : kCannotNarrow;
+  }
   if (is_whole && is_for_one_def && marker.form != MarkerForm::decorator) {
     return narrow_dtypes(marker, dtypes_of(failing), rewrite);
   }

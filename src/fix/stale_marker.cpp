@@ -2,6 +2,7 @@
 
 #include "fix/idiom.hpp"
 #include "fix/lift.hpp"
+#include "fix/parameters.hpp"
 #include "fix/recipes.hpp"
 
 namespace nightfix {
@@ -35,6 +36,14 @@ std::vector<const Marker*> stale_markers_of(const Problem& problem, const Case& 
   return sure.empty() ? possible : sure;
 }
 
+/// By its own text, or by its class's name and attributes.
+bool uses_accelerator(Node function) {
+  const Node owner = function.ancestor("class_definition");
+  std::vector<Node> parts = assignments_of(owner.field("body"));
+  parts.insert(parts.end(), {function, owner.field("name")});
+  return std::ranges::any_of(parts, [](Node part) { return spelled("uses_accelerator", part.text()); });
+}
+
 /// Plans the lifting of one marker from the reported tests that it covers.
 class StaleMarker {
  public:
@@ -54,6 +63,7 @@ class StaleMarker {
       }
     } else {
       lifting.still_failing = known_and_unreported();
+      lifting.stands_for_all_defs = true;
     }
     const auto is_of_other_def = [&](const Case& failure) {
       return !is_reported_def(failure.site ? failure.site->function : Node());
@@ -107,8 +117,7 @@ class StaleMarker {
                           : devices_run_on(tree_, first.test);
     if (devices.empty() && is_copied_for_devices()) {
       devices = spelling_words("instantiated_devices");
-    } else if (devices.empty() && !is_ops_own && first.site &&
-               spelled("uses_accelerator", first.site->function.text())) {
+    } else if (devices.empty() && !is_ops_own && first.site && uses_accelerator(first.site->function)) {
       devices = spelling_words("accelerators");
     }
     std::erase_if(devices, [&](const std::string& device) {
@@ -139,18 +148,31 @@ class StaleMarker {
   std::vector<Case> known_and_unreported() const {
     const Case& first = cases_.front();
     std::optional<Strings> dtypes = marker_.dtypes ? dtypes_in(marker_.dtypes) : std::nullopt;
-    if (!dtypes && first.site && !first.site->op_call && marker_.form == MarkerForm::decorator) {
+    const bool is_on_def = marker_.node.is("decorator") || marker_.node.is("if_statement");
+    if (!dtypes && first.site && !first.site->op_call && is_on_def) {
       dtypes = dtypes_of_def(first.site->function, first.device);
     }
     std::vector<Case> others;
-    for (const std::string& dtype : first.dtype.empty() ? Strings() : dtypes.value_or(Strings())) {
-      if (std::ranges::find(cases_, dtype, &Case::dtype) == cases_.end()) {
-        TestId test = first.test;
-        test.name.replace(test.name.rfind(first.dtype), first.dtype.size(), dtype);
+    const auto add_unless_reported = [&](const std::string& name) {
+      const TestId test{first.test.file, first.test.class_name, name};
+      if (!has_test(cases_, test) && !has_test(others, test)) {
         others.push_back(case_of(tree_, test));
       }
+    };
+    // A marker with a condition on the values may not be about the others.
+    const bool spans_values = is_on_def && is_unconditional_on(marker_, first.device);
+    for (const std::string& name : spans_values ? names_with_any_parameters(first) : Strings{first.test.name}) {
+      if (first.dtype.empty() || !dtypes) {
+        add_unless_reported(name);
+        continue;
+      }
+      for (const std::string& dtype : *dtypes) {
+        if (spans_values || std::ranges::find(cases_, dtype, &Case::dtype) == cases_.end()) {
+          add_unless_reported(std::string(name).replace(name.rfind(first.dtype), first.dtype.size(), dtype));
+        }
+      }
     }
-    if (marker_.node.is("decorator") && marker_.owners.front().is("class_definition")) {
+    if (is_on_def && marker_.owners.front().is("class_definition")) {
       for (const Node method : statements_of(marker_.owners.front().field("body"))) {
         if (method.field("name").text().starts_with("test") && !is_reported_def(method)) {
           others.push_back(case_of(tree_, {first.test.file, first.test.class_name, method.field("name").str()}));

@@ -27,29 +27,6 @@ bool is_logical(Node node) {
   return node.is("boolean_operator") || node.is("not_operator") || node.is("parenthesized_expression");
 }
 
-bool only_leaves(Node block) {
-  const Node first = block.child(0);
-  return is_skip_statement(first) || first.is("continue_statement") ||
-         (first.is("return_statement") && !first.child(0));
-}
-
-CudaBranch branch_under(Node whole, bool holds_on_cuda) {
-  const Node user = whole.parent();
-  const Node statement = statement_of(whole);
-  const bool is_branch = user.is("if_statement") || user.is("elif_clause");
-  const Node other = user.field("alternative").field("body");
-  const Node on_cuda = holds_on_cuda ? user.field("consequence") : other;
-  const Node elsewhere = holds_on_cuda ? other : user.field("consequence");
-  if (is_branch && on_cuda && only_leaves(on_cuda)) {
-    return is_skip_statement(on_cuda.child(0)) ? CudaBranch::skips : CudaBranch::drops_checks;
-  }
-  if (spelled("tolerance_name", statement.text())) {
-    return CudaBranch::loosens;
-  }
-  const auto checks = [](Node block) { return contains(block.text(), "assert"); };
-  return is_branch && checks(elsewhere) && !checks(on_cuda) ? CudaBranch::drops_checks : CudaBranch::other;
-}
-
 }  // namespace
 
 std::vector<CudaCondition> cuda_conditions_in(Node function, const std::string& device) {
@@ -93,7 +70,9 @@ void widen(Rewrite& rewrite, Node test, const std::string& device, const std::st
     return;
   }
   const std::string word = is_negative(test) ? "and" : "or";
-  std::string twin = replace_all(test.text(), "cuda", device);
+  // A variable's name may hold the word too.
+  const std::size_t at = test.text().rfind("cuda", literal ? literal.end() - test.begin() : std::string::npos);
+  std::string twin = test.str().replace(at, std::string_view("cuda").size(), device);
   if (!also.empty()) {
     twin = is_negative(test) ? fmt::format("({} or not {})", twin, also) : fmt::format("({} and {})", twin, also);
   }

@@ -1,11 +1,9 @@
 #pragma once
 
+#include "fix/cuda_branch.hpp"
 #include "fix/offer.hpp"
 
 namespace nightfix {
-
-/// What a def does differently on CUDA under one of its conditions.
-enum class CudaBranch { skips, loosens, drops_checks, other };
 
 /// A test for CUDA in a def's body that leaves the failing device out.
 struct CudaCondition {

@@ -119,7 +119,8 @@ std::vector<Edit> extend_import(Node statement, const Strings& added, std::vecto
 std::vector<Edit> import_edits(const SourceFile& file, const std::vector<Edit>& edits, std::vector<Node> dropped,
                                const std::vector<NeededImport>& needed) {
   const PythonModule module(file.root());
-  for (const Import& import : imports_of(file.root())) {
+  const std::vector<Import> imports = imports_of(file.root());
+  for (const Import& import : imports) {
     const std::size_t line = file.line_start(import.element.begin());
     const bool is_kept_on_purpose = contains(file.text().substr(line, file.next_line_start(line) - line), "noqa");
     // `import a.b` may be there for what importing does.
@@ -137,7 +138,11 @@ std::vector<Edit> import_edits(const SourceFile& file, const std::vector<Edit>& 
   for (const auto& [from, name, alias] : needed) {
     const std::string bound = !alias.empty() ? alias : name.empty() ? package_of(from) : name;
     const std::string renaming = alias.empty() ? "" : " as " + alias;
-    if (module.binds(bound) && !(module.imports.contains(bound) && has(dropped, module.imports.at(bound).element))) {
+    const auto serves = [&](const Import& import) {
+      return import.bound == bound && !has(dropped, import.element) &&
+             !mentions(import.element.ancestor("if_statement").field("condition"), "__name__");
+    };
+    if (module.definitions.contains(bound) || module.values.contains(bound) || std::ranges::any_of(imports, serves)) {
       continue;
     }
     if (name.empty()) {

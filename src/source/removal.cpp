@@ -37,12 +37,15 @@ std::size_t start_of_comment_above(const SourceFile& file, std::size_t start) {
 
 /// A comment above an entry may head a run of entries. It goes only if nothing that stays can be meant by it.
 bool owns_comment(Node node, Node next_kept, const std::string& comment, std::string_view line_below) {
-  static const RE2 kAboutMarker(R"(xpu|fail|skip|error|flaky|todo|fixme|bug|broken|https?://|#\d+)");
+  static const RE2 kAboutMarker(R"(fail|skip|error|flaky|todo|fixme|bug|broken|https?://|#\d+)");
+  static const RE2 kAboutMore(
+      R"(\b(tests? (for|that)|checks?|verif(y|ies)|ensures?|makes? sure|rocm|cuda|mps|windows)\b)");
   if (node.kind().starts_with("import_") || node.parent().kind().starts_with("import_")) {
     return false;
   }
   if (is_statement_like(node)) {
-    return RE2::PartialMatch(comment, kAboutMarker);
+    return contains(comment, "xpu") ||
+           (RE2::PartialMatch(comment, kAboutMarker) && !RE2::PartialMatch(comment, kAboutMore));
   }
   if (!next_kept || line_below.empty() || line_below.starts_with('#')) {
     return true;
