@@ -1,4 +1,4 @@
-"""The demo's whole night through a real one-node Slurm, also with jobs cancelled midway, against the same night locally."""
+"""The demo's whole night through a real one-node Slurm, also with jobs cancelled midway, against a local one."""
 
 import json
 import os
