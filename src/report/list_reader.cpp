@@ -132,10 +132,10 @@ bool ListReader::read_item(const Item& item, const ReportLine& line, bool in_log
                                                     : is_plain && says("sentence_goes_on", remark)) {
     return false;
   }
-  Gist gist = item.status == Gist::neutral ? status_at_start(remark) : item.status;
-  gist = gist == Gist::neutral && !is_case && gist_of(remark) == Gist::passing && says("surely_passing", remark)
-             ? Gist::passing
-             : gist;
+  Gist gist = item.status;
+  if (gist == Gist::neutral && !remark.empty() && (!is_case || status_at_start(remark) != Gist::neutral)) {
+    gist = gist_of_remark(remark, error.empty() ? gist_ : Gist::failing);
+  }
   const bool is_marked = gist != Gist::neutral || !error.empty();
   findings_.says_passed = findings_.says_passed || gist == Gist::passing;
   gist = gist == Gist::neutral ? gist_ : gist;

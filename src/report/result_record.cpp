@@ -5,6 +5,7 @@
 #include "report/hashes.hpp"
 #include "report/id_search.hpp"
 #include "report/id_spelling.hpp"
+#include "report/record_status.hpp"
 
 namespace nightfix {
 namespace {
@@ -12,27 +13,12 @@ namespace {
 using Role = FieldLabel::Role;
 
 constexpr std::size_t kLongestLabel = 60;
-constexpr std::size_t kLongestStatus = 32;
 
 std::string_view value_with_role(const std::vector<RecordField>& fields, Role role) {
   const auto found = std::find_if(fields.begin(), fields.end(), [&](const RecordField& field) {
     return field.label.role == role && !field.label.is_earlier && !field.value.empty();
   });
   return found == fields.end() ? std::string_view() : found->value;
-}
-
-/// With a status for each platform, one failure is a failure.
-Gist status_among(const std::vector<RecordField>& fields, Role role) {
-  Gist gist = Gist::neutral;
-  for (const RecordField& field : fields) {
-    if (field.label.role == role && !field.label.is_earlier && gist != Gist::failing && !field.value.empty() &&
-        (role == Role::status || field.value.size() <= kLongestStatus)) {
-      Gist own = status_at_start(field.value);
-      own = own == Gist::neutral && role == Role::status ? gist_of(field.value) : own;
-      gist = own == Gist::neutral ? gist : own;
-    }
-  }
-  return gist;
 }
 
 std::vector<TestId> tests_in_record(const std::vector<RecordField>& fields) {
@@ -139,9 +125,11 @@ std::optional<TestLedger::Index> note_by_gist(Sighting sighting, Gist gist, Clai
 }
 
 bool read_record(const std::vector<RecordField>& fields, Gist around, const Evidence& line, ReportFindings& findings) {
-  Gist status = status_among(fields, Role::status);
-  status = status == Gist::neutral ? status_among(fields, Role::other) : status;
   const std::vector<TestId> tests = tests_in_record(fields);
+  Gist status = status_of_record(fields);
+  if (status == Gist::neutral && !tests.empty() && !tests.front().name.empty()) {
+    status = status_by_counts(fields);
+  }
   if (status != Gist::passing) {
     findings.date.offer(date_in(value_with_role(fields, Role::date)), Directness::printed);
   }

@@ -2,6 +2,7 @@
 
 #include <csv.h>
 
+#include "report/dates.hpp"
 #include "report/hashes.hpp"
 #include "report/id_search.hpp"
 
@@ -61,6 +62,18 @@ bool holds_data(const Strings& cells) {
   });
 }
 
+/// With a column for each night, only the last night's counts.
+void mark_earlier_dates(std::vector<FieldLabel>& labels) {
+  std::string latest;
+  for (const FieldLabel& label : labels) {
+    latest = std::max(latest, date_in(label.text));
+  }
+  for (FieldLabel& label : labels) {
+    const std::string date = date_in(label.text);
+    label.is_earlier = label.is_earlier || (!date.empty() && date < latest);
+  }
+}
+
 }  // namespace
 
 bool TableReader::start_table(std::string_view text, std::string_view heading) {
@@ -79,6 +92,7 @@ bool TableReader::start_table(std::string_view text, std::string_view heading) {
     const bool names_tests =
         std::any_of(labels.begin(), labels.end(), [](auto& label) { return label.is_part_of_test(); });
     if (separator == '|' || (names_tests && (known >= 2 || separator == '\t' || !contains(text, ", ")))) {
+      mark_earlier_dates(labels);
       for (FieldLabel& label : labels) {
         label.text.append(" ").append(says("other_commit", heading) ? heading : "");
       }

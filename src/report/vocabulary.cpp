@@ -34,6 +34,14 @@ const Vocabulary& vocabulary() {
   return kLoaded;
 }
 
+/// Of "passed -> failed", the status that holds now.
+std::string_view after_change(std::string_view text) {
+  std::string_view rest = text;
+  const bool has_changed = report_words("status_before_arrow").consume(rest) &&
+                           (says("status_failed", rest) || says("status_passed_alone", rest));
+  return has_changed ? rest : text;
+}
+
 }  // namespace
 
 const TextPattern& report_words(std::string_view name) {
@@ -66,24 +74,39 @@ Gist gist_of(std::string_view words) {
   if (trim(words).size() < 2) {
     return Gist::neutral;
   }
-  const bool fails = says("failing", words);
-  if (!fails && !says("passing", words)) {
+  if (!says("failing", words) && !says("passing", words)) {
     return says("flaky", words) ? Gist::flaky : Gist::neutral;
   }
-  if (says("surely_failing", words)) {
+  const std::string rest = report_words("no_failure").replaced(words, " ");
+  if (says("surely_failing", rest)) {
     return Gist::failing;
   }
-  if (!fails || says("surely_passing", words)) {
+  if (!says("failing", rest) || says("surely_passing", rest)) {
     return Gist::passing;
   }
   return says("flaky", words) ? Gist::flaky : Gist::failing;
 }
 
 Gist status_at_start(std::string_view text) {
+  text = after_change(text);
   if (says("status_failed", text)) {
     return Gist::failing;
   }
   return says("status_passed", text) ? Gist::passing : Gist::neutral;
+}
+
+Gist gist_of_remark(std::string_view remark, Gist around) {
+  const Gist status = status_at_start(remark);
+  if (status == Gist::failing || says("status_passed_alone", after_change(remark))) {
+    return status;
+  }
+  const Gist gist = gist_of(remark);
+  if (gist == Gist::failing || says("passes_elsewhere", remark)) {
+    return Gist::neutral;
+  }
+  const bool is_sure = gist == Gist::passing && says("surely_passing", remark);
+  const bool is_likely = status == Gist::passing || (gist == Gist::passing && says("no_failure", remark));
+  return is_sure || (is_likely && around != Gist::failing) ? Gist::passing : Gist::neutral;
 }
 
 std::optional<JobKind> kind_of_job(std::string_view name) {

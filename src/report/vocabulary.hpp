@@ -33,6 +33,8 @@ enum class Gist { neutral, failing, passing, flaky };
 Gist gist_of(std::string_view words);
 /// The same for text that starts with a status, such as "Failed (timeout)". What follows the status is ignored.
 Gist status_at_start(std::string_view text);
+/// What the words beside a test say of it. Where `around` says that it fails, only a plain pass overrules that.
+Gist gist_of_remark(std::string_view remark, Gist around);
 /// The kind of job that a name such as "Lint" or "linux / build" stands for.
 std::optional<JobKind> kind_of_job(std::string_view name);
 
