@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t kLinesBetweenItems = 6;
 constexpr std::size_t kLongestHeading = 200;
+constexpr std::size_t kDeepestHeading = 6;
 
 /// Whether nothing but punctuation and "and" stands between the tests.
 bool is_enumeration(std::string_view text, const std::vector<FoundTest>& tests) {
@@ -169,37 +170,123 @@ bool ListReader::read_item(const Item& item, const ReportLine& line, bool in_log
   return true;
 }
 
-void ListReader::read_heading(std::string_view text, const ReportLine& line, bool in_log) {
-  const bool is_marked = trim(line.text).starts_with('#') || contains(line.text, "<summary");
-  const Gist gist = text.size() <= kLongestHeading ? gist_of(text) : Gist::neutral;
+/// "[Linux] test_a" or "BMG: test_a", under a heading.
+bool ListReader::read_labelled_item(const Item& item, const ReportLine& line) {
+  Item rest = item;
+  const auto label = report_words("label_of_item").consume(rest.text);
+  if (!label || says("aside", (*label)[0]) || says("exception", item.text)) {
+    return false;
+  }
+  const Gist own = gist_of((*label)[0]);
+  const auto test = test_at_start(rest.text);
+  if (!test || (own != Gist::neutral && own != gist_)) {
+    return false;
+  }
+  // A label may be a module's name, but not a test's.
+  if (const auto leading = test_at_start(item.text)) {
+    return !is_surely_a_test(leading->test) && is_surely_a_test(test->test) && read_item(rest, line, false);
+  }
+  const std::vector<FoundTest> tests = find_tests(rest.text);
+  return !tests.empty() && !tests.front().test.name.empty() &&
+         (!details_.is_open() || item.has_bullet || is_surely_a_test(test->test)) && read_item(rest, line, false);
+}
+
+/// In a list of failures, a line's first test is the item, whatever words go with it.
+bool ListReader::read_worded_item(const Item& item, const ReportLine& line) {
+  const std::vector<FoundTest> tests = tests_in_words(item.text);
+  if (tests.empty() || tests.front().test.name.empty() || item.is_ticked || item.status == Gist::passing) {
+    return false;
+  }
+  const FoundTest& first = tests.front();
+  const bool is_item = first.begin == 0 ? !starts_paragraph(line) || !first.test.class_name.empty()
+                                        : item.has_bullet && is_surely_a_test(first.test) &&
+                                              !says("aside", item.text.substr(0, first.begin));
+  if (!is_item || (details_.is_open() && !item.has_bullet && !is_surely_a_test(first.test)) ||
+      is_said_to_pass(item.text, tests, 0)) {
+    return false;
+  }
+  details_.expect_error_for(findings_.tests.note({.failure = {.test = in_group(first.test)},
+                                                  .claim = gist_ == Gist::failing ? Claim::listed : Claim::bare,
+                                                  .line = quoted_line(line.number, line.text)}));
+  lines_wanted_ = kLinesBetweenItems;
+  return true;
+}
+
+bool ListReader::starts_paragraph(const ReportLine& line) const {
+  return has_items_ && after_blank_ && !line.text.starts_with(' ') && !report_words("bullet").found_in(line.text);
+}
+
+void ListReader::read_heading(std::string_view text, const ReportLine& line, bool in_log, bool names_only_a_file) {
+  const std::string_view whole = trim(line.text);
+  const bool is_marked = whole.starts_with('#') || contains(whole, "<summary");
+  const Gist gist = text.size() <= kLongestHeading && !names_only_a_file ? gist_of(text) : Gist::neutral;
   const bool is_heading = is_marked || text.ends_with(':') || (gist != Gist::neutral && says("heading", text));
   if (!is_heading) {
     // Errors and job names stand between the items of a list, but a new paragraph ends it.
-    if (in_log ||
-        (has_items_ && after_blank_ && !line.text.starts_with(' ') && !report_words("bullet").found_in(text))) {
-      close();
+    if (in_log || starts_paragraph(line)) {
+      end_list();
     }
     return;
   }
-  const bool is_subheading =
-      gist == Gist::neutral && !says("heading_of_new_part", text) && (!has_items_ || !is_marked) && !in_log;
-  const Gist outer = gist_;
-  close();
-  gist_ = is_subheading ? outer : gist;
   // A title speaks of the whole report, and an exception's text of nothing below it.
-  if ((line.is_title && !text.ends_with(':')) || (in_log && details_.is_open() && !says("heading_in_log", text))) {
-    gist_ = Gist::neutral;
-  }
+  const bool heads_nothing =
+      (line.is_title && !text.ends_with(':')) || (in_log && details_.is_open() && !says("heading_in_log", text));
+  const HeadingOutline::Heading heading{
+      .gist = heads_nothing ? Gist::neutral : gist,
+      .level = in_log ? 0 : std::min(whole.find_first_not_of('#'), kDeepestHeading),
+      .may_inherit = !heads_nothing && !in_log && (names_only_a_file || !says("heading_of_new_part", text)),
+      .is_marked = is_marked,
+      .names_only_a_file = names_only_a_file};
+  const Gist below = outline_.enter(heading, gist_, has_items_);
+  end_list();
+  gist_ = below;
   lines_wanted_ = gist_ == Gist::neutral ? 0 : kLinesBetweenItems;
 }
 
-void ListReader::close() {
+void ListReader::end_list() {
   flush_form();
   flush_group();
   group_ = {};
   gist_ = Gist::neutral;
   has_items_ = false;
   lines_wanted_ = 0;
+}
+
+void ListReader::close() {
+  sentences_.flush();
+  end_list();
+}
+
+/// A command, a sentence or a heading. True if it is an item after all.
+bool ListReader::read_other_line(const Item& item, std::string_view text, const ReportLine& line, bool in_log) {
+  const bool is_passing = gist_ == Gist::passing || item.status == Gist::passing;
+  const Claim commanded = is_passing || (in_log && !text.starts_with('$')) ? Claim::hint : Claim::loose;
+  if (read_test_command(text, commanded, findings_)) {
+    lines_wanted_ = commanded == Claim::loose ? kLinesBetweenItems : lines_wanted_;
+    return false;
+  }
+  if (in_log) {
+    read_heading(text, line, in_log);
+    return false;
+  }
+  if (gist_ != Gist::neutral && read_labelled_item(item, line)) {
+    return true;
+  }
+  const bool is_in_list = gist_ == Gist::failing ||
+                          (gist_ == Gist::neutral && item.has_bullet && !line.is_title && test_at_start(item.text));
+  const bool is_item = is_in_list && read_worded_item(item, line);
+  sentences_.read(text, line);
+  const std::vector<FoundTest> tests = tests_in_words(text);
+  if (tests.empty()) {
+    read_heading(text, line, in_log);
+  } else if (tests.size() == 1 && tests[0].test.name.empty()) {
+    const std::string words = std::string(text.substr(0, tests[0].begin)).append(text.substr(tests[0].end));
+    read_heading(text, line, in_log, says("only_names_a_file", words));
+    group_ = text.ends_with(':') ? tests[0].test : group_;
+  } else if (!is_item && starts_paragraph(line)) {
+    end_list();
+  }
+  return is_item;
 }
 
 bool ListReader::read(const ReportLine& line, bool in_log) {
@@ -209,35 +296,23 @@ bool ListReader::read(const ReportLine& line, bool in_log) {
   if (text.size() < 2 || trim(line.text).starts_with("```") ||
       text.find_first_not_of("-=_*") == std::string_view::npos) {
     after_blank_ = after_blank_ || line.text.empty();
+    sentences_.flush();
     flush_form();
     return false;
   }
   const Item item = item_of(text);
+  if (!in_log && !item.has_bullet && item.status == Gist::neutral && sentences_.continue_with(text, line)) {
+    if (tests_in_words(text).empty()) {
+      read_heading(text, line, in_log);
+    }
+    return false;
+  }
+  sentences_.flush();
   const bool is_field = !in_log && read_field(item.text, line);
   if (!is_field) {
     flush_form();
   }
-  const bool is_item = is_field || read_item(item, line, in_log);
-  if (!is_item) {
-    const bool is_passing = gist_ == Gist::passing || item.status == Gist::passing;
-    const Claim commanded = is_passing || (in_log && !text.starts_with('$')) ? Claim::hint : Claim::loose;
-    if (read_test_command(text, commanded, findings_)) {
-      lines_wanted_ = commanded == Claim::loose ? kLinesBetweenItems : lines_wanted_;
-    } else {
-      const std::vector<FoundTest> tests =
-          in_log || says("source_code", text) ? std::vector<FoundTest>() : find_tests(text);
-      const bool names_group = tests.size() == 1 && tests[0].test.name.empty();
-      if (!tests.empty()) {
-        read_sentence(text, tests, line, findings_);
-      }
-      if (tests.empty() || names_group) {
-        read_heading(text, line, in_log);
-      }
-      if (names_group && text.ends_with(':')) {
-        group_ = tests[0].test;
-      }
-    }
-  }
+  const bool is_item = is_field || read_item(item, line, in_log) || read_other_line(item, text, line, in_log);
   has_items_ = has_items_ || is_item;
   after_blank_ = false;
   return is_item;

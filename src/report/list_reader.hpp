@@ -4,9 +4,11 @@
 #include <string_view>
 
 #include "report/failure_details.hpp"
+#include "report/heading_outline.hpp"
 #include "report/id_search.hpp"
 #include "report/report_line.hpp"
 #include "report/result_record.hpp"
+#include "report/sentence_reader.hpp"
 
 namespace nightfix {
 
@@ -34,7 +36,12 @@ class ListReader {
   static Item item_of(std::string_view text);
   bool read_field(std::string_view text, const ReportLine& line);
   bool read_item(const Item& item, const ReportLine& line, bool in_log);
-  void read_heading(std::string_view text, const ReportLine& line, bool in_log);
+  bool read_labelled_item(const Item& item, const ReportLine& line);
+  bool read_worded_item(const Item& item, const ReportLine& line);
+  bool read_other_line(const Item& item, std::string_view text, const ReportLine& line, bool in_log);
+  void read_heading(std::string_view text, const ReportLine& line, bool in_log, bool names_only_a_file = false);
+  bool starts_paragraph(const ReportLine& line) const;
+  void end_list();
   void enter_group(Sighting group, Gist gist);
   void flush_group();
   void flush_form();
@@ -42,6 +49,8 @@ class ListReader {
 
   ReportFindings& findings_;
   FailureDetails& details_;
+  SentenceReader sentences_{findings_};
+  HeadingOutline outline_;
   Gist gist_ = Gist::neutral;
   bool has_items_ = false;  ///< Since the heading.
   bool after_blank_ = false;

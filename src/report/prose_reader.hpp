@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "report/id_search.hpp"
 #include "report/report_findings.hpp"
@@ -9,9 +8,6 @@
 
 namespace nightfix {
 
-/// Notes the tests in a sentence, each by what its own clause says of it.
-void read_sentence(std::string_view text, const std::vector<FoundTest>& tests, const ReportLine& line,
-                   ReportFindings& findings);
 /// Notes the tests that a pytest or python command selects. False if the text is no such command.
 bool read_test_command(std::string_view text, Claim claim, ReportFindings& findings);
 /// A link to a dashboard can hold a test's file, percent-encoded.

@@ -182,6 +182,13 @@ void TestLedger::clear(const TestId& test, Claim claim) {
   }
 }
 
+void TestLedger::withdraw_unless_accused(const TestId& test) {
+  const auto index = find({.failure = {.test = test}});
+  if (!index || entries_[*index].seen.claim < Claim::loose) {
+    clear(test, Claim::listed);
+  }
+}
+
 void TestLedger::share_error(const FailedTest& details) {
   for (Index index = 0; index < entries_.size(); ++index) {
     if (entries_[index].is_open() && entries_[index].seen.failure.error.empty()) {

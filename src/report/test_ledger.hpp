@@ -39,6 +39,8 @@ class TestLedger {
   void describe(Index index, FailedTest details);
   /// The test is no failure unless something surer than `claim` says so.
   void clear(const TestId& test, Claim claim);
+  /// No list that follows makes the test a failure, unless something has already said that it fails.
+  void withdraw_unless_accused(const TestId& test);
   /// For tests that have no error of their own.
   void share_error(const FailedTest& details);
   /// Takes over what is still open in a finished text's ledger.

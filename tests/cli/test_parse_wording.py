@@ -93,3 +93,94 @@ def test_only_a_plain_pass_overrules_a_failing_heading(parse, remark, counts):
 )
 def test_a_row_is_read_by_this_runs_result(parse, header, failing, passing):
     assert ids(parse(f"| Test | {header} |\n|-|-|\n| {X} | {failing} |\n| {FINE} | {passing} |")) == [X]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"[Windows] {Y}",
+        f"- card two: {Y}",
+        f"- NEW {Y}",
+        f"b) {Y}",
+        f"test_a: {Y}",
+        f"{Y} returns only zeros here",
+        f"- {Y} (much like test_other_xpu)",
+        f"2. On the small card {Y} takes an hour",
+        "- **test_y_xpu** in `TestA` (`test/test_a.py`), as with test_other_xpu",
+    ],
+)
+def test_an_item_counts_whatever_words_go_with_it(parse, line):
+    assert ids(parse(f"Failed tests:\n{X}\n{line}")) == [X, Y]
+
+
+def test_an_item_under_no_heading_may_name_another_test(parse):
+    assert ids(parse(f"1. {X}\n2. {Y} has the same cause as test_other_xpu")) == [X, Y]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{FINE} is fine on both cards",
+        f"Note: {FINE}",
+        f"Skipped ones: {FINE}",
+        f"  - probably related to {FINE}",
+        "  - it calls test_helper twice",
+        "\ntest_fine_xpu was renamed last week",
+        "\n```\nValueError: test_input must be dense\n```",
+        "ImportError: cannot import name 'test_tools'",
+    ],
+)
+def test_other_names_near_a_list_do_not_count(parse, line):
+    assert ids(parse(f"Failed tests:\n- {X}\n{line}")) == [X]
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("src/a.cpp:4:2: error: 'test_data' was not declared in this scope", "build"),
+        ("src\\a.cpp(4): error C2065: 'test_data': undeclared identifier", "build"),
+        ('a.py:9: error: Name "test_x_xpu" already defined on line 2  [no-redef]', "lint"),
+    ],
+)
+def test_a_diagnostic_names_no_test(parse, line, kind):
+    report = parse(line)
+    assert (report["job_kind"], report["tests"]) == (kind, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"## Fixed\n### Linux\n- {FINE}\n### Windows\n- {FINE}2\n## Open\n### Linux\n- {X}",
+        f"Broken:\n- {X}\n\nFixed:\n\nIn test/test_b.py:\n  test_one\n\nIn test/test_c.py:\n  test_two",
+        f"Broken:\n- {X}\n\nFixed:\nLinux:\n- {FINE}\nWindows:\n- {FINE}2",
+        f"Fixed:\n- {FINE}\n\nNeeds a look:\n- {X}",
+    ],
+)
+def test_a_heading_reaches_its_subheadings_and_no_further(parse, text):
+    assert ids(parse(text)) == [X]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"We have two new failures today. One of them is\n{X} on the small card. There is also\n{Y} failing at once.",
+        f"Both {X} and\n{Y} fail on every card. I am glad that\n{FINE}\npasses again.",
+        f"The ones that you should look at are\n{X}\n{Y}",
+    ],
+)
+def test_a_wrapped_sentence_is_read_whole(parse, text):
+    assert ids(parse(text)) == [X, Y]
+
+
+@pytest.mark.parametrize(
+    ("reply", "quoted", "expected"),
+    [
+        ("test_y_xpu is fixed now.", "", [X]),
+        ("test_y_xpu passes again on CUDA.", "", [X, Y]),
+        ("test_y_xpu is not fixed yet.", "", [X, Y]),
+        ("Any news?", "> test_y_xpu is fixed now.\n> Ann wrote:\n", [X, Y]),
+    ],
+)
+def test_a_reply_outranks_the_mail_that_it_quotes(parse, reply, quoted, expected):
+    report = parse(f"{reply}\n\nOn Monday, Bo wrote:\n{quoted}> Failed tests:\n> - {X}\n> - {Y}")
+    assert sorted(ids(report)) == expected

@@ -1,0 +1,27 @@
+#include "report/heading_outline.hpp"
+
+namespace nightfix {
+
+Gist HeadingOutline::enter(const Heading& heading, Gist above, bool above_has_items) {
+  if (heading.level > 0) {
+    std::erase_if(sections_, [&](const Section& section) { return section.level >= heading.level; });
+  }
+  Gist gist = heading.gist;
+  if (gist == Gist::neutral && heading.may_inherit) {
+    // "Needs a look:" after a list of fixed tests is a new list, unless that list was itself one of several.
+    const bool goes_on = above != Gist::passing || last_inherited_ || heading.names_only_a_file;
+    if (!above_has_items || (!heading.is_marked && goes_on)) {
+      gist = above;
+    }
+    if (gist == Gist::neutral && heading.level > 0 && !sections_.empty()) {
+      gist = sections_.back().gist;
+    }
+  }
+  last_inherited_ = gist != heading.gist;
+  if (heading.level > 0) {
+    sections_.push_back({.level = heading.level, .gist = gist});
+  }
+  return gist;
+}
+
+}  // namespace nightfix
