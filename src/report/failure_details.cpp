@@ -10,6 +10,7 @@ constexpr std::size_t kTracebackBytes = 16384;
 constexpr std::size_t kErrorLines = 80;
 constexpr std::size_t kTracebackLines = 600;
 constexpr std::size_t kUnownedLines = 60;
+constexpr std::size_t kListedRemembered = 256;
 constexpr std::string_view kReproHint = "To execute this test, run";
 
 bool starts_exception(std::string_view line) { return !line.starts_with(' ') && says("exception", line); }
@@ -103,9 +104,18 @@ void FailureDetails::open_traceback(std::optional<TestLedger::Index> owner) {
 void FailureDetails::expect_error_for(TestLedger::Index owner) {
   close();
   owner_ = owner;
+  is_next_to_owner_ = true;
+  if (listed_.empty() || listed_.back() != owner) {
+    listed_.push_back(owner);
+    ++listed_since_error_;
+  }
+  if (listed_.size() > kListedRemembered) {
+    listed_.pop_front();
+  }
 }
 
 void FailureDetails::adopt(TestLedger::Index owner) {
+  owner_is_guess_ = owner_is_guess_ && owner_;
   owner_ = owner_.value_or(owner);
   close();
 }
@@ -124,18 +134,56 @@ bool FailureDetails::claims(const ReportLine& line) {
   return true;
 }
 
-void FailureDetails::read(const ReportLine& line) {
+void FailureDetails::await_error(const ReportLine& line) {
   const std::string_view words = trim(line.text);
-  if (!is_open()) {
-    const auto owner = std::exchange(owner_, std::nullopt);
-    if (!starts_exception(without_pytest_mark(words)) && !says("start_of_traceback", words)) {
-      return;
-    }
-    open_traceback(line.text.starts_with(' ') || words.starts_with("Traceback") ? owner : std::nullopt);
-    text_.assign(words).push_back('\n');
-    saw_exception_ = starts_exception(without_pytest_mark(words));
+  const bool is_label = says("label_of_error", words);
+  if (words.empty() || words.starts_with("```") || is_label) {
+    is_next_to_owner_ = is_next_to_owner_ && is_label;
+    after_label_ = after_label_ || is_label;
     return;
   }
+  const auto owner = std::exchange(owner_, std::nullopt);
+  const bool is_traceback = says("start_of_traceback", words);
+  const bool is_labelled = std::exchange(after_label_, false);
+  if (!is_traceback && !is_labelled && !starts_exception(without_pytest_mark(words))) {
+    return;
+  }
+  errors_come_first_ = errors_come_first_ || listed_.empty();
+  const bool is_own = (is_next_to_owner_ && (line.text.starts_with(' ') || is_traceback)) ||
+                      (listed_since_error_ == 1 && !errors_come_first_);
+  open_traceback(is_own ? owner : std::nullopt);
+  owner_is_guess_ = true;
+  text_.assign(words).push_back('\n');
+  saw_exception_ = !is_traceback;
+}
+
+std::optional<TestLedger::Index> FailureDetails::test_in_frames() const {
+  static const TextPattern kFrame(R"re(File "[^"]+", line \d+,? in (test\w+))re");
+  const auto frame = listed_.empty() ? std::nullopt : kFrame.find(text_);
+  if (!frame) {
+    return std::nullopt;
+  }
+  const std::string_view function = (*frame)[1];
+  const auto runs = [&](TestLedger::Index index) {
+    const std::string& name = tests_.test_at(index).name;
+    return name.starts_with(function) &&
+           (name.size() == function.size() || name[function.size()] == '_' || name[function.size()] == '[');
+  };
+  if (owner_ && runs(*owner_)) {
+    return owner_;
+  }
+  const auto found = std::find_if(listed_.begin(), listed_.end(), runs);
+  const bool is_alone = found != listed_.end() &&
+                        std::none_of(found, listed_.end(), [&](auto other) { return other != *found && runs(other); });
+  return is_alone ? std::optional(*found) : std::nullopt;
+}
+
+void FailureDetails::read(const ReportLine& line) {
+  if (!is_open()) {
+    await_error(line);
+    return;
+  }
+  const std::string_view words = trim(line.text);
   if (!text_.empty() || (!words.empty() && !words.starts_with("-----"))) {
     text_.append(line.text).push_back('\n');
   }
@@ -159,6 +207,10 @@ void FailureDetails::close() {
     if (details.error.empty() && lines_ <= kErrorLines && !contains(text_, "File \"")) {
       details.error = tidy_error(text_);  // Not Python's: gtest's, or a worker's crash.
     }
+    listed_since_error_ = 0;
+    if (const auto named = owner_is_guess_ ? test_in_frames() : std::nullopt) {
+      owner_ = named;
+    }
     if (owner_) {
       tests_.describe(*owner_, std::move(details));
     } else if (!details.error.empty()) {
@@ -171,7 +223,7 @@ void FailureDetails::close() {
   owner_.reset();
   text_.clear();
   lines_ = 0;
-  saw_exception_ = after_blank_ = false;
+  saw_exception_ = after_blank_ = owner_is_guess_ = after_label_ = false;
 }
 
 void FailureDetails::finish() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,7 +26,7 @@ class FailureDetails {
   /// An error's first line has been read, and the lines that follow may go on with it.
   void open_error(TestLedger::Index owner, std::string_view first_line);
   void open_traceback(std::optional<TestLedger::Index> owner);
-  /// An error that comes right after this test, and names none, is its own.
+  /// An error that comes next is this test's own, unless it names another or may as well be the whole list's.
   void expect_error_for(TestLedger::Index owner);
   /// Gives the open block to this test if it has no owner.
   void adopt(TestLedger::Index owner);
@@ -42,9 +43,19 @@ class FailureDetails {
  private:
   enum class Block { none, error, traceback };
 
+  void await_error(const ReportLine& line);
+  /// The listed test that the open traceback runs, if that is one test.
+  std::optional<TestLedger::Index> test_in_frames() const;
+
   TestLedger& tests_;
   Block block_ = Block::none;
   std::optional<TestLedger::Index> owner_;
+  bool owner_is_guess_ = false;
+  std::deque<TestLedger::Index> listed_;  ///< The latest tests that came without an error.
+  std::size_t listed_since_error_ = 0;
+  bool errors_come_first_ = false;  ///< Each error heads the tests that have it.
+  bool is_next_to_owner_ = false;
+  bool after_label_ = false;
   std::string text_;
   std::size_t lines_ = 0;
   bool saw_exception_ = false;

@@ -14,7 +14,7 @@ struct HashInText {
   std::size_t end = 0;
 };
 
-bool is_hex_digit(char byte) { return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'f'); }
+bool is_hex_digit(char byte) { return std::isxdigit(static_cast<unsigned char>(byte)) != 0; }
 bool is_word_byte(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_'; }
 
 bool looks_like_commit(std::string_view before, std::string_view digits, std::string_view after) {
@@ -22,11 +22,16 @@ bool looks_like_commit(std::string_view before, std::string_view digits, std::st
       (!after.empty() && is_word_byte(after.front()))) {
     return false;
   }
+  // Windows' status codes are in capitals too, and no hash is in both cases.
+  static const TextPattern kOtherCapitals("^[C8]00.....$|^[A-F]+$|[a-f]");
+  if (digits.find_first_of("ABCDEF") != std::string_view::npos && kOtherCapitals.found_in(digits)) {
+    return false;
+  }
   if (before.ends_with("git")) {
     return true;
   }
   static const TextPattern kPartOfName(R"((?:\w|[\w\-]-|[^.]\.|#|sha256:)$)");
-  static const TextPattern kNameGoesOn(R"(^(?:-[0-9a-f]{4}|\.[a-z]))");
+  static const TextPattern kNameGoesOn(R"(^(?:-[0-9a-fA-F]{4}|\.[a-z]))");
   if (kPartOfName.found_in(before) || kNameGoesOn.found_in(after)) {
     return false;
   }
@@ -58,8 +63,11 @@ std::string label_of(std::string_view before, std::string_view after) {
       R"(^\)?(?: \(([^()\d]{1,24})\)| (is|was|passe[sd]|fail(?:s|ed)|works|worked|broke)\b([^.,;\d]{0,30})))");
   before = before.substr(before.size() - std::min(before.size(), kLabelBytes));
   kEarlierClause.consume(before);
-  const auto remark = kRemark.find(after.substr(0, kLabelBytes));
-  return replace_all(std::string(before) + " " + std::string(remark ? (*remark)[0] : ""), "_", " ");
+  after = after.substr(0, kLabelBytes);
+  const auto remark = says("commit_title", after) ? std::nullopt : kRemark.find(after);
+  // The name of test_ops.py is no repository's.
+  static const TextPattern kTest(R"(\S*(?:\.py\b|::)\S*)");
+  return replace_all(kTest.replaced(before, "") + " " + std::string(remark ? (*remark)[0] : ""), "_", " ");
 }
 
 void assign_role(std::string_view hash, const std::string& near, std::string_view context, ReportFindings& findings) {
@@ -74,15 +82,18 @@ void assign_role(std::string_view hash, const std::string& near, std::string_vie
   const std::string own = address ? near.substr(0, near.rfind("http")) + " " + std::string((*address)[1]) : near;
   const std::string words = kOtherAddress.replaced(own, " ");
   const std::string label = replace_all(context, "_", " ") + " " + words;
-  const bool names_main = says("main_repository", words) && !says("ops_repository", words);
-  if (says("other_commit", label) || says("other_repository", names_main && !address ? words : label)) {
+  const auto nearer = report_words("nearer_repository").find(words);
+  const std::string_view owner = nearer ? (*nearer)[0] : words;
+  const std::string_view owner_in_context = nearer ? owner : label;
+  const bool names_main = says("main_repository", owner) && !says("ops_repository", owner);
+  if (says("other_commit", label) || says("other_repository", names_main && !address ? owner : owner_in_context)) {
     return;
   }
   const bool is_bad = says("bad_commit", words) || (says("bad_commit", label) && !says("good_commit", label));
   const bool is_good =
       says("surely_good_commit", words) || (says("good_commit", label) && !is_bad && !context.starts_with("title"));
   const Directness how = is_bad ? Directness::explicit_ : Directness::labelled;
-  if (says("ops_repository", label) && !(names_main && !says("ops_repository", context.substr(0, 24)))) {
+  if (says("ops_repository", owner_in_context) && !(names_main && !says("ops_repository", context.substr(0, 24)))) {
     findings.ops_commit.offer(is_good ? "" : hash, how);
   } else if (is_good) {
     findings.last_good.offer(hash, Directness::labelled);
@@ -98,11 +109,25 @@ void assign_role(std::string_view hash, const std::string& near, std::string_vie
   }
 }
 
+/// The name of a repository other than the main one, if the words give one.
+std::string foreign_repository_in(std::string_view words) {
+  auto name = report_words("ops_repository").find(words);
+  name = name ? name : report_words("other_repository").find(words);
+  return name && !says("nearer_repository", words) ? std::string((*name)[0]) : "";
+}
+
+/// In "torch-xpu-ops: good A, bad B", B's label names no repository and only sets it against A.
+bool goes_with_first_hash(std::string_view label) {
+  return (says("good_commit", label) || says("bad_commit", label)) && !says("main_repository", label) &&
+         foreign_repository_in(label).empty();
+}
+
 }  // namespace
 
 bool read_hashes(std::string_view text, std::string_view context, ReportFindings& findings) {
   const std::vector<HashInText> hashes = find_hashes(text);
-  const auto digits = [&](const HashInText& hash) { return text.substr(hash.begin, hash.end - hash.begin); };
+  const auto digits = [&](const HashInText& hash) { return lower(text.substr(hash.begin, hash.end - hash.begin)); };
+  std::string line_repository;
   std::size_t label_begin = 0;
   for (std::size_t index = 0; index < hashes.size(); ++index) {
     const HashInText& first = hashes[index];
@@ -110,7 +135,7 @@ bool read_hashes(std::string_view text, std::string_view context, ReportFindings
     std::string before(text.substr(label_begin, first.begin - label_begin));
     const HashInText* next = index + 1 < hashes.size() ? &hashes[index + 1] : nullptr;
     const std::string_view between = next != nullptr ? text.substr(first.end, next->begin - first.end) : "";
-    if (next != nullptr && says("range", between)) {
+    if (next != nullptr && (says("range", between) || (between == " and " && says("start_of_range", before)))) {
       if (!says("ops_repository", before) && !says("other_repository", before)) {
         findings.last_good.offer(digits(first), Directness::incidental);
         findings.commit.offer(digits(*next), Directness::incidental);
@@ -122,7 +147,15 @@ bool read_hashes(std::string_view text, std::string_view context, ReportFindings
       hash = &hashes[++index];  // A link's text, then its address.
       before += between;
     }
-    assign_role(digits(*hash), label_of(before, text.substr(hash->end)), context, findings);
+    std::string label = label_of(before, text.substr(hash->end));
+    if (label_begin == 0) {
+      line_repository = next == nullptr ? "" : foreign_repository_in(label);
+    } else if (!line_repository.empty() && !contains(before, ". ") && goes_with_first_hash(label)) {
+      label.insert(0, line_repository + " ");
+    } else {
+      line_repository.clear();
+    }
+    assign_role(digits(*hash), label, context, findings);
     label_begin = hash->end;
   }
   return !hashes.empty();
@@ -130,9 +163,9 @@ bool read_hashes(std::string_view text, std::string_view context, ReportFindings
 
 void read_logged_hashes(std::string_view text, std::string_view line_above, ReportFindings& findings) {
   if (const auto checkout = report_words("logged_checkout").find(text)) {
-    findings.commit.offer(first_group(*checkout), Directness::incidental);
+    findings.commit.offer(lower(first_group(*checkout)), Directness::incidental);
   } else if (const auto version = report_words("logged_version").find(text)) {
-    findings.commit.offer(first_group(*version), Directness::printed);
+    findings.commit.offer(lower(first_group(*version)), Directness::printed);
   } else if (says("logged_label", text) || says("asks_git_for_head", line_above)) {
     read_hashes(text, "", findings);
   }

@@ -29,7 +29,10 @@ void read_title(const ReportLine& line, ReportFindings& findings) {
     if ((*subject)[1] == "succeeded") {
       findings.add_passed_job((*subject)[2]);
     } else {
-      findings.add_failed_job((*subject)[(*subject)[1] == "failed" ? 2 : 1], Directness::header);
+      // The job that failed says more than its workflow, though a linter's only job is often called "build".
+      const std::string_view name = (*subject)[(*subject)[1] == "failed" ? 2 : 1];
+      const bool is_whole_story = (*subject)[1] != "failed" || kind_of_job(name) == JobKind::lint;
+      findings.add_failed_job(name, is_whole_story ? Directness::header : Directness::labelled);
       findings.add_evidence({.line = quoted_line(line.number, line.text), .score = 20});
     }
   } else if (gist_of(line.text) == Gist::failing) {
@@ -66,6 +69,15 @@ void read_job_summary(const ReportLine& line, ReportFindings& findings) {
   } else if (stated == 0 && says("green", plain) && !says("not_green", plain)) {
     note_success(findings);
   }
+}
+
+void QuietSuccess::read(const ReportLine& line) {
+  if (has_trouble_ || line.text.empty()) {
+    return;
+  }
+  const std::string plain = without_markup(line.text);
+  denies_failure_ = denies_failure_ || says("quietly_green", plain);
+  has_trouble_ = says("failing", report_words("no_failure").replaced(plain, " ")) || says("trouble", plain);
 }
 
 }  // namespace nightfix

@@ -128,12 +128,15 @@ bool RunnerOutput::read_test_first(std::string_view text) {
     return true;
   }
   started_ = found->test;
+  started_by_unittest_ = text[found->end - 1] == ')';
   return read_end_of_started_test(rest);
 }
 
 /// A test's own output can come between its name and its status, and a crash leaves no status at all.
 bool RunnerOutput::read_end_of_started_test(std::string_view text) {
   static const TextPattern kStatus(R"((?:^| )(FAILED|ERROR|PASSED|SKIPPED|XFAIL)(?: \[[ \d.s%]+\])*$)");
+  static const TextPattern kUnittestStatus(
+      R"((?:^| \.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)(?: \([\d.]+s\)| ['"].*)?$)");
   if (!started_ || has_workers_ || text.empty()) {
     return false;
   }
@@ -144,7 +147,9 @@ bool RunnerOutput::read_end_of_started_test(std::string_view text) {
     note(test, Claim::failed, trim(text));
     return true;
   }
-  if (const auto status = is_running_ ? kStatus.find(text) : std::nullopt) {
+  auto status = started_by_unittest_ ? kUnittestStatus.find(text) : std::nullopt;
+  status = status || !is_running_ ? status : kStatus.find(text);
+  if (status) {
     record(test, (*status)[1], "");
     return true;
   }

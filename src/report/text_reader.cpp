@@ -59,6 +59,9 @@ class TextReader : public LineConsumer {
     gitbox_.close();
     lists_.close();
     details_.finish();
+    if (bytes_read_ < kBytesReadInFull && quiet_success_.is_shown() && findings_.tests.empty()) {
+      findings_.says_passed = true;
+    }
     if (findings_.has_withdrawn && !findings_.tests.has_failures() &&
         findings_.kind_of_cause().value_or(JobKind::test) == JobKind::test) {
       findings_.take_back_failure();
@@ -206,6 +209,9 @@ class TextReader : public LineConsumer {
     remove_struck(line, in_stroke_, findings_);
     rules_.read(line, findings_);
     read_job_summary(line, findings_);
+    if (bytes_read_ < kBytesReadInFull) {
+      quiet_success_.read(line);
+    }
     read_tests(line);
     line_above_ = std::move(line.text);
   }
@@ -217,6 +223,7 @@ class TextReader : public LineConsumer {
   ListReader lists_{findings_, details_};
   TableReader tables_{findings_};
   GitBoxReader gitbox_{findings_};
+  QuietSuccess quiet_success_;
 
   std::size_t bytes_read_ = 0;
   std::size_t table_start_ = 0;

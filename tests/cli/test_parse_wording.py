@@ -184,3 +184,85 @@ def test_a_wrapped_sentence_is_read_whole(parse, text):
 def test_a_reply_outranks_the_mail_that_it_quotes(parse, reply, quoted, expected):
     report = parse(f"{reply}\n\nOn Monday, Bo wrote:\n{quoted}> Failed tests:\n> - {X}\n> - {Y}")
     assert sorted(ids(report)) == expected
+
+
+def frames(function, error):
+    return f'Traceback (most recent call last):\n  File "test_a.py", line 7, in {function}\n    check()\n{error}'
+
+
+@pytest.mark.parametrize(
+    ("text", "errors"),
+    [
+        (f"1. {X}\nKeyError: 1\n\n2. {Y}\nOSError: 2", ["KeyError: 1", "OSError: 2"]),
+        (f"- {X}\n\n```\nKeyError: 1\n```\n\n- {Y}\n\n```\nOSError: 2\n```", ["KeyError: 1", "OSError: 2"]),
+        (f"- {X}\nError:\n```\noff by one\n```\n- {Y}\nError:\nOSError: 2", ["off by one", "OSError: 2"]),
+        (f"{X}\n{Y}\n{frames('test_x', 'KeyError: 1')}", ["KeyError: 1", None]),
+        (
+            f"{X}\n{Y}\n\nLogs:\n```\n{frames('test_y', 'OSError: 2')}\n```\n```\n{frames('test_x', 'KeyError: 1')}",
+            ["KeyError: 1", "OSError: 2"],
+        ),
+        (f"KeyError: 1\n{X}\n\nOSError: 2\n{Y}", [None, None]),
+        (f"Failed:\n{X}\n{Y}", [None, None]),
+        (f"Failed: 2\n{X}\n{Y}\n\nWhat we get is\nOSError: 2", ["OSError: 2", "OSError: 2"]),
+        (f"| Test | Status |\n|-|-|\n| {X} | Failed |\n| {Y} | Error |", [None, None]),
+    ],
+)
+def test_each_error_finds_its_test(parse, text, errors):
+    report = parse(text)
+    assert (ids(report), [test["error"] or None for test in report["tests"]]) == ([X, Y], errors)
+
+
+@pytest.mark.parametrize(
+    "output", [" ... a.py:1: UserWarning: old\n  warn(\nok", "\nAdds two numbers. ... ok", "\nAdds. ... skipped 'slow'"]
+)
+def test_unittests_status_may_come_lines_after_the_name(parse, output):
+    text = f"test_fine (test.test_a.TestA.test_fine){output}\ntest_x_xpu (test.test_a.TestA)\nSubtracts. ... FAIL"
+    assert ids(parse(text)) == [X]
+
+
+@pytest.mark.parametrize(
+    ("text", "commit", "ops", "good"),
+    [
+        ("Commit: A1B2C3D", "a1b2c3d", None, None),
+        ("It exits with C0000005.", None, None, None),
+        ("Revision: a1b2c3d\ntorchvision: 0123abc", "a1b2c3d", None, None),
+        ('Commit: a1b2c3d (Revert "Go faster")\nLast good: 0123abc (Fix a failing test)', "a1b2c3d", None, "0123abc"),
+        ("Commit 0123abc broke convolutions. Everything broke on a1b2c3d.", "a1b2c3d", None, None),
+        ("Our torch-xpu-ops job is red with PyTorch a1b2c3d.", "a1b2c3d", None, None),
+        ("We ran test_ops.py on commit a1b2c3d.", "a1b2c3d", None, None),
+        ("xpu-ops: good 111aaaa, bad 222bbbb\npytorch: good 0123abc, bad a1b2c3d", "a1b2c3d", "222bbbb", "0123abc"),
+        ("The culprit lies between 0123abc and a1b2c3d.", "a1b2c3d", None, "0123abc"),
+    ],
+)
+def test_the_words_nearest_to_a_hash_give_its_role(parse, text, commit, ops, good):
+    report = parse(f"{text}\n\nFAILED {X}")
+    assert (report["commit"], report["ops_commit"], report["last_good"]) == (commit, ops, good)
+
+
+@pytest.mark.parametrize(
+    ("workflow", "job", "kind"),
+    [("All tests", "build", "build"), ("All tests", "linux", "test"), ("Lint", "build", "lint")],
+)
+def test_the_failed_job_says_more_than_its_workflow(run, workflow, job, kind):
+    mail = f"Subject: [a/b] Run failed: {workflow} - main (a1b2c3d)\n\nJobs:\n  * {job} failed (2 annotations)\n"
+    assert run(mail).json["job_kind"] == kind
+
+
+@pytest.mark.parametrize("text", ["Passed: 90\nFailed: 0\nErrors: 0", "A quiet night, with no failures at all."])
+def test_a_report_of_no_failures_is_green(parse, text):
+    assert parse(text)["job_kind"] == "none"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Passed: 90\nFailed: 0\nErrors: 3",
+        "Passed: 0\nFailed: 0",
+        "Failed: 0\nThe job was cancelled halfway.",
+        "There are no failures, because the tests did not start.",
+        "We saw no failures on Linux.\nWindows hangs.",
+    ],
+)
+def test_no_failures_beside_trouble_is_not_green(nightfix, tmp_path, text):
+    result = nightfix("parse", "-", "--json", stdin=f"Subject: last night\n\n{text}\n", cwd=tmp_path, status=None)
+    assert '"none"' not in result.out
