@@ -139,7 +139,7 @@ void FailureDetails::await_error(const ReportLine& line) {
   const bool is_label = says("label_of_error", words);
   if (words.empty() || words.starts_with("```") || is_label) {
     is_next_to_owner_ = is_next_to_owner_ && is_label;
-    after_label_ = after_label_ || is_label;
+    after_label_ = is_label || (after_label_ && !words.empty());
     return;
   }
   const auto owner = std::exchange(owner_, std::nullopt);

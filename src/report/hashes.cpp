@@ -24,7 +24,9 @@ bool looks_like_commit(std::string_view before, std::string_view digits, std::st
   }
   // Windows' status codes are in capitals too, and no hash is in both cases.
   static const TextPattern kOtherCapitals("^[C8]00.....$|^[A-F]+$|[a-f]");
-  if (digits.find_first_of("ABCDEF") != std::string_view::npos && kOtherCapitals.found_in(digits)) {
+  if (digits.find_first_of("ABCDEF") != std::string_view::npos &&
+      (kOtherCapitals.found_in(digits) ||
+       (digits.size() < 40 && !before.ends_with("git") && !says("names_a_hash_in_capitals", before)))) {
     return false;
   }
   if (before.ends_with("git")) {
@@ -83,7 +85,7 @@ void assign_role(std::string_view hash, const std::string& near, std::string_vie
   const std::string words = kOtherAddress.replaced(own, " ");
   const std::string label = replace_all(context, "_", " ") + " " + words;
   const auto nearer = report_words("nearer_repository").find(words);
-  const std::string_view owner = nearer ? (*nearer)[0] : words;
+  const std::string_view owner = nearer ? (*nearer)[1] : words;
   const std::string_view owner_in_context = nearer ? owner : label;
   const bool names_main = says("main_repository", owner) && !says("ops_repository", owner);
   if (says("other_commit", label) || says("other_repository", names_main && !address ? owner : owner_in_context)) {
@@ -116,10 +118,11 @@ std::string foreign_repository_in(std::string_view words) {
   return name && !says("nearer_repository", words) ? std::string((*name)[0]) : "";
 }
 
+bool is_good_or_bad(std::string_view words) { return says("good_commit", words) || says("bad_commit", words); }
+
 /// In "torch-xpu-ops: good A, bad B", B's label names no repository and only sets it against A.
 bool goes_with_first_hash(std::string_view label) {
-  return (says("good_commit", label) || says("bad_commit", label)) && !says("main_repository", label) &&
-         foreign_repository_in(label).empty();
+  return is_good_or_bad(label) && !says("main_repository", label) && foreign_repository_in(label).empty();
 }
 
 }  // namespace
@@ -149,7 +152,8 @@ bool read_hashes(std::string_view text, std::string_view context, ReportFindings
     }
     std::string label = label_of(before, text.substr(hash->end));
     if (label_begin == 0) {
-      line_repository = next == nullptr ? "" : foreign_repository_in(label);
+      const bool has_counterpart = next != nullptr && (is_good_or_bad(before) || trim(between).starts_with('('));
+      line_repository = has_counterpart ? foreign_repository_in(label) : "";
     } else if (!line_repository.empty() && !contains(before, ". ") && goes_with_first_hash(label)) {
       label.insert(0, line_repository + " ");
     } else {

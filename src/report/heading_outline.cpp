@@ -8,13 +8,12 @@ Gist HeadingOutline::enter(const Heading& heading, Gist above, bool above_has_it
   }
   Gist gist = heading.gist;
   if (gist == Gist::neutral && heading.may_inherit) {
+    const Gist section = heading.level > 0 && !sections_.empty() ? sections_.back().gist : Gist::neutral;
+    gist = above_has_items && heading.is_marked ? section : above;
+    gist = gist == Gist::neutral ? section : gist;
     // "Needs a look:" after a list of fixed tests is a new list, unless that list was itself one of several.
-    const bool goes_on = above != Gist::passing || last_inherited_ || heading.names_only_a_file;
-    if (!above_has_items || (!heading.is_marked && goes_on)) {
-      gist = above;
-    }
-    if (gist == Gist::neutral && heading.level > 0 && !sections_.empty()) {
-      gist = sections_.back().gist;
+    if (gist == Gist::passing && above_has_items && !last_inherited_ && !heading.names_only_a_file) {
+      gist = Gist::neutral;
     }
   }
   last_inherited_ = gist != heading.gist;

@@ -77,7 +77,9 @@ void QuietSuccess::read(const ReportLine& line) {
   }
   const std::string plain = without_markup(line.text);
   denies_failure_ = denies_failure_ || says("quietly_green", plain);
-  has_trouble_ = says("failing", report_words("no_failure").replaced(plain, " ")) || says("trouble", plain);
+  has_run_ = has_run_ || says("tests_have_run", plain);
+  const std::string rest = report_words("no_failure").replaced(plain, " ");
+  has_trouble_ = says("failing", rest) || says("trouble", rest);
 }
 
 }  // namespace nightfix

@@ -16,10 +16,11 @@ void read_job_summary(const ReportLine& line, ReportFindings& findings);
 class QuietSuccess {
  public:
   void read(const ReportLine& line);
-  bool is_shown() const { return denies_failure_ && !has_trouble_; }
+  bool is_shown() const { return denies_failure_ && has_run_ && !has_trouble_; }
 
  private:
   bool denies_failure_ = false;
+  bool has_run_ = false;
   bool has_trouble_ = false;
 };
 

@@ -159,6 +159,9 @@ bool ListReader::read_item(const Item& item, const ReportLine& line, bool in_log
       enter_group(std::move(sighting), is_alone || gist == Gist::passing ? gist : Gist::neutral);
     } else {
       sighting.failure.test = in_group(found.test);
+      if (gist == Gist::passing && !in_log) {
+        sentences_.remember_if_fixed(sighting.failure.test, remark);
+      }
       if (const auto index = note_by_gist(std::move(sighting), gist, unmarked, findings_)) {
         details_.expect_error_for(*index);
       }
@@ -183,12 +186,13 @@ bool ListReader::read_labelled_item(const Item& item, const ReportLine& line) {
     return false;
   }
   // A label may be a module's name, but not a test's.
-  if (const auto leading = test_at_start(item.text)) {
-    return !is_surely_a_test(leading->test) && is_surely_a_test(test->test) && read_item(rest, line, false);
+  if (const auto leading = test_at_start(item.text); leading && is_surely_a_test(leading->test)) {
+    return false;
   }
   const std::vector<FoundTest> tests = find_tests(rest.text);
-  return !tests.empty() && !tests.front().test.name.empty() &&
-         (!details_.is_open() || item.has_bullet || is_surely_a_test(test->test)) && read_item(rest, line, false);
+  return !tests.empty() &&
+         (is_surely_a_test(tests.front().test) || (item.has_bullet && !tests.front().test.name.empty())) &&
+         read_item(rest, line, false);
 }
 
 /// In a list of failures, a line's first test is the item, whatever words go with it.

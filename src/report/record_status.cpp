@@ -16,6 +16,11 @@ bool tells_of_trouble(const RecordField& field) {
                                 status_at_start(field.value) == Gist::neutral && !says("empty_cell", field.value)));
 }
 
+bool expects_failure(const RecordField& field) {
+  return is_current(field) && says("status_expected_to_fail", field.value) &&
+         !says("column_of_platform", field.label.text);
+}
+
 }  // namespace
 
 Gist status_of_record(const std::vector<RecordField>& fields) {
@@ -35,7 +40,9 @@ Gist status_of_record(const std::vector<RecordField>& fields) {
       gist = worse_of(gist, gist_of_remark(field.value, Gist::failing));
     }
   }
-  return gist == Gist::passing && std::any_of(fields.begin(), fields.end(), tells_of_trouble) ? Gist::neutral : gist;
+  const bool is_in_doubt = gist == Gist::passing && std::any_of(fields.begin(), fields.end(), tells_of_trouble) &&
+                           std::none_of(fields.begin(), fields.end(), expects_failure);
+  return is_in_doubt ? Gist::neutral : gist;
 }
 
 Gist status_by_counts(const std::vector<RecordField>& fields) {

@@ -129,6 +129,7 @@ bool RunnerOutput::read_test_first(std::string_view text) {
   }
   started_ = found->test;
   started_by_unittest_ = text[found->end - 1] == ')';
+  has_unittest_dots_ = false;
   return read_end_of_started_test(rest);
 }
 
@@ -147,7 +148,8 @@ bool RunnerOutput::read_end_of_started_test(std::string_view text) {
     note(test, Claim::failed, trim(text));
     return true;
   }
-  auto status = started_by_unittest_ ? kUnittestStatus.find(text) : std::nullopt;
+  has_unittest_dots_ = started_by_unittest_ && (has_unittest_dots_ || contains(text, " ..."));
+  auto status = has_unittest_dots_ ? kUnittestStatus.find(text) : std::nullopt;
   status = status || !is_running_ ? status : kStatus.find(text);
   if (status) {
     record(test, (*status)[1], "");

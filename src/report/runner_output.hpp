@@ -48,6 +48,7 @@ class RunnerOutput {
   std::size_t list_line_ = 0;
   bool list_is_of_flaky_ = false;
   bool started_by_unittest_ = false;
+  bool has_unittest_dots_ = false;  ///< Its status comes after " ...".
   bool is_running_ = false;
   bool has_workers_ = false;
   bool has_failure_ = false;

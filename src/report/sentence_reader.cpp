@@ -59,7 +59,7 @@ bool follows_news_of_failure(std::string_view text, const FoundTest& test) {
   const std::string_view before = text.substr(0, test.begin);
   const Gap opening = split_gap(before);
   return opening.separates && is_surely_a_test(test.test) && gist_of(opening.ends_clause) == Gist::failing &&
-         !says("aside", before);
+         says("introduces_test", before) && !says("aside", before);
 }
 
 /// From the test to the end of its sentence.
@@ -156,6 +156,13 @@ void SentenceReader::flush() {
   }
 }
 
+void SentenceReader::remember_if_fixed(const TestId& test, std::string_view remark) {
+  if (!in_earlier_mail_ && called_fixed_.size() < kMostCalledFixed && says("surely_passing", remark) &&
+      !says("passes_elsewhere", remark)) {
+    called_fixed_.push_back(test);
+  }
+}
+
 void SentenceReader::withdraw_fixed() {
   for (const TestId& test : std::exchange(called_fixed_, {})) {
     findings_.tests.withdraw_unless_accused(test);
@@ -184,11 +191,7 @@ void SentenceReader::read_whole(const ReportLine& sentence) {
       continue;
     }
     findings_.tests.clear(test, Claim::loose);
-    const std::string_view after = words_after(text, tests[index]);
-    if (!in_earlier_mail_ && called_fixed_.size() < kMostCalledFixed && says("surely_passing", after) &&
-        !says("passes_elsewhere", after)) {
-      called_fixed_.push_back(test);
-    }
+    remember_if_fixed(test, words_after(text, tests[index]));
   }
 }
 

@@ -22,10 +22,11 @@ class SentenceReader {
   bool continue_with(std::string_view text, const ReportLine& line);
   /// Reads the line that is held.
   void flush();
+  /// A reply that calls a test fixed outranks the mail that it quotes.
+  void remember_if_fixed(const TestId& test, std::string_view remark);
 
  private:
   void read_whole(const ReportLine& sentence);
-  /// A reply that calls a test fixed outranks the mail that it quotes.
   void withdraw_fixed();
 
   ReportFindings& findings_;

@@ -30,6 +30,7 @@ def ids(report):
         "Two that should be passing but aren't:",
         "Two are broken, can we get these fixed:",
         "They fail with the new compiler and pass again with the old one:",
+        "Red until the driver is fixed:",
         "Regressions (were not failing last week):",
     ],
 )
@@ -42,9 +43,11 @@ def test_good_news_in_a_heading_does_not_hide_its_failures(parse, heading):
     [
         "Expected failures:",
         "2 failures fixed:",
+        "These failed once but are fixed:",
         "No failures or errors:",
         "No longer failing with a RuntimeError:",
         "Previously failing ones that pass tonight:",
+        "These fail on the first try and pass on retry:",
         "Skipped because of a compiler error:",
     ],
 )
@@ -84,6 +87,7 @@ def test_only_a_plain_pass_overrules_a_failing_heading(parse, remark, counts):
         ("Error | Note", "off by one | passes on CUDA", " | passes now"),
         ("XPU | CUDA", "AssertionError | passed", "passed | passed"),
         ("XPU | CUDA", "all zeros | passed", "n/a | passed"),
+        ("Error | Note", "KeyError: 1 | new", "KeyError: 1 | xfail"),
         ("Status", "passed → failed", "failed → passed"),
         ("Trend", "OK -> FAIL", "FAIL -> OK"),
         ("2026-05-01 | 2026-05-02", "PASS | FAIL", "FAIL | PASS"),
@@ -125,6 +129,8 @@ def test_an_item_under_no_heading_may_name_another_test(parse):
         f"Skipped ones: {FINE}",
         f"  - probably related to {FINE}",
         "  - it calls test_helper twice",
+        f"  - compare with {FINE}",
+        "Job: test_linux_xpu\nMachine: test_box",
         "\ntest_fine_xpu was renamed last week",
         "\n```\nValueError: test_input must be dense\n```",
         "ImportError: cannot import name 'test_tools'",
@@ -154,6 +160,7 @@ def test_a_diagnostic_names_no_test(parse, line, kind):
         f"Broken:\n- {X}\n\nFixed:\n\nIn test/test_b.py:\n  test_one\n\nIn test/test_c.py:\n  test_two",
         f"Broken:\n- {X}\n\nFixed:\nLinux:\n- {FINE}\nWindows:\n- {FINE}2",
         f"Fixed:\n- {FINE}\n\nNeeds a look:\n- {X}",
+        f"## Fixed\n- {FINE}\n### Needs a look\n- {X}",
     ],
 )
 def test_a_heading_reaches_its_subheadings_and_no_further(parse, text):
@@ -177,6 +184,7 @@ def test_a_wrapped_sentence_is_read_whole(parse, text):
     [
         ("test_y_xpu is fixed now.", "", [X]),
         ("test_y_xpu passes again on CUDA.", "", [X, Y]),
+        ("- test_y_xpu passes again", "", [X]),
         ("test_y_xpu is not fixed yet.", "", [X, Y]),
         ("Any news?", "> test_y_xpu is fixed now.\n> Ann wrote:\n", [X, Y]),
     ],
@@ -224,7 +232,9 @@ def test_unittests_status_may_come_lines_after_the_name(parse, output):
     ("text", "commit", "ops", "good"),
     [
         ("Commit: A1B2C3D", "a1b2c3d", None, None),
-        ("It exits with C0000005.", None, None, None),
+        ("It dies at C0000005 on device 0BD58086.", None, None, None),
+        ("xpu-ops: 222bbbb, failing commit: a1b2c3d", "a1b2c3d", "222bbbb", None),
+        ("xpu-ops as pinned at PyTorch main: 222bbbb", None, "222bbbb", None),
         ("Revision: a1b2c3d\ntorchvision: 0123abc", "a1b2c3d", None, None),
         ('Commit: a1b2c3d (Revert "Go faster")\nLast good: 0123abc (Fix a failing test)', "a1b2c3d", None, "0123abc"),
         ("Commit 0123abc broke convolutions. Everything broke on a1b2c3d.", "a1b2c3d", None, None),
@@ -258,6 +268,7 @@ def test_a_report_of_no_failures_is_green(parse, text):
     [
         "Passed: 90\nFailed: 0\nErrors: 3",
         "Passed: 0\nFailed: 0",
+        "Failed: 0\nSkipped: 90",
         "Failed: 0\nThe job was cancelled halfway.",
         "There are no failures, because the tests did not start.",
         "We saw no failures on Linux.\nWindows hangs.",
