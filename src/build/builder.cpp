@@ -7,7 +7,7 @@
 #include "build/headers.hpp"
 #include "build/pin.hpp"
 #include "build/slurm.hpp"
-#include "checkout/head_move.hpp"
+#include "checkout/submodules.hpp"
 #include "util/progress.hpp"
 #include "util/secrets.hpp"
 
@@ -59,7 +59,8 @@ void FreshBuild::require_current() const {
     const Strings changed = paths_changed(*checkout_, sources_, now).value_or(Strings{"the sources"});
     throw Error(
         fmt::format("{} changed while tests ran, so their results prove nothing", shorten(join(changed, ", "), 200)),
-        "Commit or take back that change, then run the command again.");
+        "Commit or take back that change, or have git ignore the file if a test writes it. Then run the command "
+        "again.");
   }
 }
 
@@ -83,9 +84,10 @@ FreshBuild Builder::ensure_fresh(const std::string& nested_commit) {
     stamp_->head = checkout_.git.head();
     save_stamp();
   }
-  std::string id = stamp_ ? stamp_->id : "";
-  Environment environment = caches_.prepare(checkout_, build_environment(), id, sources);
-  return {checkout_, std::move(environment), std::move(id), std::move(sources)};
+  static const BuildStamp kNoBuild;
+  const BuildStamp& last = stamp_ ? *stamp_ : kNoBuild;
+  Environment environment = caches_.prepare(checkout_, build_environment(), last, sources);
+  return {checkout_, std::move(environment), last.id, std::move(sources)};
 }
 
 bool Builder::is_fresh() { return reason_to_build(take_snapshot(checkout_)).empty(); }
@@ -139,6 +141,7 @@ std::string Builder::reason_to_clean() const {
 }
 
 void Builder::build(const std::string& reason, const Snapshot& sources, const std::string& nested_commit) {
+  require_no_submodule_work(checkout_.git);
   const Strings changed =
       stamp_ ? paths_changed(checkout_, stamp_->sources, sources).value_or(Strings()) : checkout_.git.modified_files();
   const std::string why_clean = reason_to_clean();
@@ -159,7 +162,7 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   }
   save_stamp();
   const Strings unbuilt(stamp_->unbuilt_changes.begin(), stamp_->unbuilt_changes.end());
-  sync_submodules(checkout_.git);
+  sync_submodules(checkout_.git, Submodules::all);
   touch_changed_files(checkout_, unbuilt, std::exchange(last_build_end_, ChangeTime::max()));
   const Snapshot intended = take_snapshot(checkout_);
 
@@ -175,16 +178,26 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
     clean("the build failed on its own old state");
     with_nested_commit(checkout_, workspace_, nested_commit, [&] { run_build_command(); });
   }
-  install_edited_headers(checkout_, unbuilt);
-
-  const Snapshot built = take_snapshot(checkout_);
-  if (built.tree != intended.tree || (!intended.nested_tree.empty() && built.nested_tree != intended.nested_tree)) {
-    const Strings paths = paths_changed(checkout_, intended, built).value_or(Strings{"the sources"});
-    throw Error(
-        fmt::format("{} changed during the build, so it is unknown what was built", shorten(join(paths, ", "), 200)),
-        "Commit or take back that change, then run the command again.");
+  Snapshot built = sources_after_build(intended);
+  // A person or the build itself may have changed these. If it was the build, it does so again.
+  Strings in_doubt = differing_keys(intended.others, built.others);
+  std::erase_if(in_doubt, [&](const std::string& path) {
+    return !intended.others.contains(path) || is_output(checkout_.root() / path);
+  });
+  if (!in_doubt.empty()) {
+    say(fmt::format("Building again: {} changed during the build", in_doubt.front()));
+    touch_changed_files(checkout_, in_doubt, ChangeTime::max());
+    with_nested_commit(checkout_, workspace_, nested_commit, [&] { run_build_command(); });
+    const Snapshot first = std::exchange(built, sources_after_build(intended));
+    std::erase_if(in_doubt, [&](const std::string& path) {
+      return value_of(first.others, path) != value_of(built.others, path);
+    });
   }
+  install_edited_headers(checkout_, unbuilt);
   record_outputs(checkout_, started, *stamp_);
+  for (const std::string& path : in_doubt) {
+    stamp_->outputs.erase(checkout_.root() / path);
+  }
   stamp_->is_complete = true;
   stamp_->id = digest(last_log_.string() + built.digest());
   stamp_->head = checkout_.git.head();
@@ -193,6 +206,17 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   stamp_->unbuilt_changes.clear();
   save_stamp();
   last_build_end_ = file_clock_now(checkout_.state_dir());
+}
+
+Snapshot Builder::sources_after_build(const Snapshot& intended) const {
+  Snapshot built = take_snapshot(checkout_);
+  if (built.tree != intended.tree || (!intended.nested_tree.empty() && built.nested_tree != intended.nested_tree)) {
+    const Strings paths = paths_changed(checkout_, intended, built).value_or(Strings{"the sources"});
+    throw Error(
+        fmt::format("{} changed during the build, so it is unknown what was built", shorten(join(paths, ", "), 200)),
+        "Commit or take back that change, then run the command again.");
+  }
+  return built;
 }
 
 void Builder::run_build_command() {

@@ -56,6 +56,8 @@ class Builder {
   std::string reason_to_clean() const;
   void build(const std::string& reason, const Snapshot& sources, const std::string& nested_commit);
   void run_build_command();
+  /// Throws if a tracked file is not as intended.
+  Snapshot sources_after_build(const Snapshot& intended) const;
   void clean(const std::string& reason);
   Environment build_environment() const;
   void save_stamp();

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "build/stamp.hpp"
 #include "checkout/checkout.hpp"
 #include "checkout/journal.hpp"
 #include "checkout/snapshot.hpp"
@@ -16,7 +17,7 @@ class PrivateCaches {
 
   /// The environment for tests. Its temporary and cache folders are private, and emptied whenever the build or the
   /// sources change; stale bytecode is removed then too.
-  Environment prepare(const Checkout& checkout, Environment environment, const std::string& build_id,
+  Environment prepare(const Checkout& checkout, Environment environment, const BuildStamp& build,
                       const Snapshot& sources);
 
  private:

@@ -43,6 +43,10 @@ void require_clean(const Git& repository) {
         fmt::format("{} has uncommitted changes: {}", repository.root().string(), shorten(join(modified, ", "), 300)),
         "Commit or stash them first: nightfix does neither for you. If they are a fix, run `nightfix verify`.");
   }
+  require_no_merge(repository);
+}
+
+void require_no_merge(const Git& repository) {
   const fs::path directory = repository.directory();
   for (const char* marker :
        {"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG"}) {
@@ -91,19 +95,6 @@ void check_out(const Git& repository, const Position& target) {
     throw Error(fmt::format("cannot check out {} in {}: {}", short_hash(target.commit), repository.root().string(),
                             without_secrets(trim(finished.err))),
                 "Mend what git reports, then run the command again.");
-  }
-}
-
-void sync_submodules(const Git& repository) {
-  if (!fs::exists(repository.root() / ".gitmodules")) {
-    return;
-  }
-  repository.output({"submodule", "--quiet", "sync", "--recursive"});
-  Command update = repository.command({"submodule", "--quiet", "update", "--init", "--recursive"});
-  update.may_prompt = true;
-  if (const Finished finished = run(update); !finished.ok()) {
-    throw Error("cannot update the submodules: " + without_secrets(trim(finished.err)),
-                "Get `git submodule update --init --recursive` to work, then run the command again.");
   }
 }
 

@@ -1,9 +1,61 @@
 #include "checkout/patch.hpp"
 
-#include "checkout/git.hpp"
 #include "util/error.hpp"
 
 namespace nightfix {
+
+std::optional<std::string> current_bytes(const fs::path& root, const FileChange& change) {
+  const fs::path file = root / change.path;
+  return change.has_link() && fs::is_symlink(file) ? fs::read_symlink(file).string() : read_file_if_present(file);
+}
+
+void set_file(const fs::path& file, const std::optional<std::string>& bytes, FileMode mode) {
+  if (!bytes || mode == FileMode::link || (mode != FileMode::kept && fs::is_symlink(file))) {
+    fs::remove(file);
+  }
+  if (bytes && mode == FileMode::link) {
+    fs::create_directories(file.parent_path());
+    fs::create_symlink(*bytes, file);
+  } else if (bytes) {
+    write_file(file, *bytes);
+    if (mode != FileMode::kept) {
+      // As git does, for those who may read it.
+      const auto readers = static_cast<unsigned>(fs::status(file).permissions()) & 0444U;
+      fs::permissions(file, static_cast<fs::perms>(readers >> 2U),
+                      mode == FileMode::executable ? fs::perm_options::add : fs::perm_options::remove);
+    }
+  }
+}
+
+Patch changes_between(const Git& repository, const std::string& prefix, const std::string& older,
+                      const std::string& newer) {
+  const auto mode_of = [](const std::string& octal) {
+    return octal == "100644"   ? FileMode::plain
+           : octal == "100755" ? FileMode::executable
+           : octal == "120000" ? FileMode::link
+                               : FileMode::kept;
+  };
+  const Strings fields =
+      older == newer ? Strings() : split(repository.output({"diff-tree", "-r", "-z", older, newer, "--"}), '\0');
+  Patch patch;
+  for (std::size_t index = 0; index + 1 < fields.size(); index += 2) {
+    const Strings modes = split(fields[index].substr(1), ' ');
+    const std::string& path = fields[index + 1];
+    if (has(modes, "160000") ||
+        (fs::is_directory(repository.root() / path) && !fs::is_symlink(repository.root() / path))) {
+      continue;
+    }
+    FileChange change{path, repository.file_at(older, path), std::nullopt};
+    if (modes[0] != modes[1] || modes[0] == "120000") {
+      change.mode_before = mode_of(modes[0]);
+      change.mode_after = mode_of(modes[1]);
+    }
+    change.after = current_bytes(repository.root(), change);
+    change.path.insert(0, prefix);
+    patch.push_back(std::move(change));
+  }
+  return patch;
+}
 
 Strings paths_of(const Patch& patch) {
   Strings paths;
@@ -16,6 +68,7 @@ Strings paths_of(const Patch& patch) {
 Patch reversed(Patch patch) {
   for (FileChange& change : patch) {
     std::swap(change.before, change.after);
+    std::swap(change.mode_before, change.mode_after);
   }
   return patch;
 }
@@ -24,11 +77,16 @@ Patch combined(Patch first, const Patch& second) {
   for (const FileChange& change : second) {
     if (const auto earlier = std::ranges::find(first, change.path, &FileChange::path); earlier != first.end()) {
       earlier->after = change.after;
+      earlier->mode_before = earlier->mode_before == FileMode::kept ? change.mode_before : earlier->mode_before;
+      earlier->mode_after = change.mode_after == FileMode::kept ? earlier->mode_after : change.mode_after;
     } else {
       first.push_back(change);
     }
   }
-  std::erase_if(first, [](const FileChange& change) { return change.before == change.after; });
+  std::erase_if(first, [](const FileChange& change) {
+    return change.before == change.after &&
+           (!change.after || change.mode_before == change.mode_after || change.mode_after == FileMode::kept);
+  });
   return first;
 }
 
@@ -45,17 +103,19 @@ std::string unified_diff(const Patch& patch) {
   const TempDir sides;
   std::string diff;
   for (const FileChange& change : patch) {
-    const auto side = [&](const std::string& folder, const std::optional<std::string>& bytes) -> std::string {
+    const auto side = [&](const std::string& folder, const std::optional<std::string>& bytes,
+                          FileMode mode) -> std::string {
       if (!bytes) {
         return "/dev/null";
       }
-      write_file(sides.path() / folder / change.path, *bytes);
+      set_file(sides.path() / folder / change.path, bytes, mode);
       return folder + "/" + change.path;
     };
     const Finished compared =
         Git(sides.path())
             .attempt({"-c", "core.autocrlf=false", "diff", "--no-index", "--no-prefix", "--no-ext-diff", "--no-color",
-                      "--binary", "-U3", side("a", change.before), side("b", change.after)});
+                      "--binary", "-U3", side("a", change.before, change.mode_before),
+                      side("b", change.after, change.mode_after)});
     if (compared.status > 1) {
       throw Error("git cannot compare two versions of " + change.path + ": " + compared.err, "Mend what git reports.");
     }

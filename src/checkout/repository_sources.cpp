@@ -52,9 +52,11 @@ std::string names_in(const fs::path& folder) {
 }  // namespace
 
 bool is_source_file(const std::string& path) {
-  static const Strings kSourcePatterns{"*.c",     "*.cc", "*.cpp",  "*.cxx",           "*.h",  "*.hh",  "*.hpp",
-                                       "*.inl",   "*.cu", "*.cuh",  "*.hip",           "*.py", "*.pyx", "*.rs",
-                                       "*.cmake", "*.in", "*.yaml", "*CMakeLists.txt", "*.pth"};
+  static const Strings kSourcePatterns{
+      "*.c",   "*.cc",  "*.cpp",   "*.cxx", "*.h",     "*.hh",      "*.hpp",       "*.inl",           "*.cu",  "*.cuh",
+      "*.hip", "*.py",  "*.pyx",   "*.rs",  "*.cmake", "*.in",      "*.yaml",      "*CMakeLists.txt", "*.pth", "*.inc",
+      "*.ipp", "*.tpp", "*.def",   "*.S",   "*.asm",   "*.cl",      "*.sycl",      "*.metal",         "*.f90", "*.go",
+      "*.pxd", "*.pxi", "*.proto", "*.fbs", "*.mk",    "*Makefile", "*meson.build"};
   return matches_any(path, kSourcePatterns);
 }
 

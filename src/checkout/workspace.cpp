@@ -2,25 +2,20 @@
 
 #include <fmt/format.h>
 
+#include "checkout/bytecode.hpp"
 #include "checkout/head_move.hpp"
 #include "checkout/snapshot.hpp"
+#include "checkout/submodules.hpp"
 #include "util/error.hpp"
+#include "util/named_json.hpp"
 #include "util/progress.hpp"
 #include "util/secrets.hpp"
 
 namespace nightfix {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileChange, path, before, after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FileChange, path, before, after, mode_before, mode_after)
 
 namespace {
-
-void set_bytes(const fs::path& file, const std::optional<std::string>& bytes) {
-  if (bytes) {
-    write_file(file, *bytes);
-  } else {
-    fs::remove(file);
-  }
-}
 
 Strings paths_in_owner(const Checkout& checkout, const Patch& patch) {
   Strings paths;
@@ -35,8 +30,11 @@ bool head_is_exactly(const Checkout& checkout, const Git& repository, const std:
   const auto is_committed = [&](const FileChange& change) {
     const std::string path = checkout.owner_of(change.path).path;
     const Finished blob = repository.attempt({"rev-parse", "--verify", "--quiet", "HEAD:" + path});
-    return change.after ? blob.out == repository.output({"hash-object", "--stdin", "--path", path}, *change.after)
-                        : !blob.ok();
+    const auto is_blob = [&](const std::string& filters) {
+      return blob.out == repository.output({"hash-object", "--stdin", filters}, *change.after);
+    };
+    // Git leaves the line ends of a file that was committed with CRLF.
+    return change.after ? is_blob("--path=" + path) || is_blob("--no-filters") : !blob.ok();
   };
   return repository.resolve("HEAD^") == parent && repository.paths_between(parent, "HEAD").size() == patch.size() &&
          std::ranges::all_of(patch, is_committed);
@@ -128,6 +126,7 @@ void Workspace::move(const Git& repository, const Position& target) {
     require_clean(repository);
     require_free_paths(repository, from.commit, target.commit);
   }
+  require_no_submodule_work(repository);
   keep_reachable(repository, from);
   if (repository.root() == checkout_.root()) {
     checkout_.hold_settings_at(target.commit);
@@ -136,6 +135,9 @@ void Workspace::move(const Git& repository, const Position& target) {
                     {"from", from.commit},
                     {"to", target.commit}};
   journalled("checkout", detail, [&] { check_out(repository, target); });
+  const Strings moved = repository.paths_between(from.commit, repository.head());
+  remove_suspect_bytecode(repository.root(), moved, moved);
+  sync_submodules(repository, Submodules::present);
 }
 
 void Workspace::excursion(const std::function<void()>& action) {
@@ -161,7 +163,6 @@ void Workspace::put_back_excursion(const Json& detail) {
     }
     try {
       move(repository, home);
-      sync_submodules(repository);
     } catch (const Error& problem) {
       say(fmt::format("warning: {} is not back at {}: {}", repository.root().string(), tip ? branch : home.commit,
                       problem.what()));
@@ -180,8 +181,9 @@ TemporaryEdit Workspace::apply(Patch patch) {
   const long step = journal_.open_step("edit", {{"patch", patch}});
   TemporaryEdit edit(*this, step, std::move(patch));
   for (const FileChange& change : edit.patch()) {
-    set_bytes(checkout_.root() / change.path, change.after);
+    set_file(checkout_.root() / change.path, change.after, change.mode_after);
   }
+  remove_suspect_bytecode(checkout_.root(), paths_of(edit.patch()), paths_of(edit.patch()));
   return edit;
 }
 
@@ -189,29 +191,35 @@ void Workspace::put_back_edit(const Patch& patch) const {
   for (const FileChange& change : patch) {
     const fs::path file = checkout_.root() / change.path;
     fs::remove(partial_path(file));
-    const auto bytes = read_file_if_present(file);
+    const auto bytes = current_bytes(checkout_.root(), change);
     if (bytes == change.after) {
-      set_bytes(file, change.before);
+      set_file(file, change.before, change.mode_before);
     } else if (bytes != change.before) {
       say(fmt::format("warning: someone else has edited {}, so it stays as it is", change.path));
       set_aside({{change.path, bytes, change.before}}, "not-put-back");
     }
   }
+  remove_suspect_bytecode(checkout_.root(), paths_of(patch), paths_of(patch));
 }
 
 std::string Workspace::commit(TemporaryEdit& edit, const std::string& message) {
   const Git repository = checkout_.owner_of(edit.patch().at(0).path).repository;
   const std::string parent = repository.head();
+  const Strings paths = paths_in_owner(checkout_, edit.patch());
+  Strings list_staged{"ls-files", "--stage", "-z", "--"};
+  list_staged.insert(list_staged.end(), paths.begin(), paths.end());
   const Json detail{{"repository", fs::relative(repository.root(), checkout_.root()).string()},
                     {"parent", parent},
                     {"patch", edit.patch()},
                     {"edit", edit.step_},
+                    {"staged", repository.output(list_staged)},
                     {"subject", first_line(message)}};
   journalled("commit", detail, [&] {
-    const Strings paths = paths_in_owner(checkout_, edit.patch());
     const fs::path message_file = checkout_.state_dir() / "commit-message";
     write_file(message_file, without_secrets(message));
-    repository.with_paths({"add", "--intent-to-add", "--force"}, paths);
+    Patch present = edit.patch();
+    std::erase_if(present, [](const FileChange& change) { return !change.after; });
+    repository.with_paths({"add", "--intent-to-add", "--force"}, paths_in_owner(checkout_, present));
     // Without this clean-up mode a later amend would drop the "##" headings as comments.
     Strings arguments{"--no-literal-pathspecs", "commit", "--quiet", "--cleanup=whitespace", "--file",
                       message_file.string(),    "--only", "--"};
@@ -238,19 +246,32 @@ void Workspace::put_back_commit(const Json& detail) {
   const Git repository = repository_of(detail);
   const auto patch = detail.at("patch").get<Patch>();
   const std::string parent = detail.at("parent");
-  if (head_is_exactly(checkout_, repository, parent, patch)) {
+  const bool was_made = head_is_exactly(checkout_, repository, parent, patch);
+  if (was_made) {
     // The commit was made, so its bytes stay.
     journal_.close_step(detail.at("edit"));
   } else if (repository.resolve("HEAD^") == parent &&
              contains(repository.subject("HEAD"), detail.at("subject").get<std::string>())) {
     repository.output({"reset", "--quiet", "--soft", parent});
   }
-  repository.with_paths({"reset", "--quiet"}, paths_in_owner(checkout_, patch));
+  const Strings paths = paths_in_owner(checkout_, patch);
+  if (was_made || repository.head() != parent || !detail.contains("staged")) {
+    repository.with_paths({"reset", "--quiet"}, paths);
+    return;
+  }
+  repository.output({"update-index", "--force-remove", "-z", "--stdin"}, join(paths, std::string_view("\0", 1)));
+  repository.output({"update-index", "-z", "--index-info"}, detail.at("staged"));
 }
 
 Patch Workspace::capture(const std::function<void()>& action, const Strings& expected) {
   const Snapshot before = take_snapshot(checkout_);
+  // Git's filters may not give these files back byte for byte.
+  Patch originals;
+  for (const std::string& path : expected) {
+    originals.push_back({path, read_file_if_present(checkout_.root() / path), std::nullopt});
+  }
   const Json detail{{"tree", before.tree},
+                    {"originals", originals},
                     {"nested_tree", before.nested_tree},
                     {"head", checkout_.git.head()},
                     {"expected", expected}};
@@ -264,13 +285,15 @@ Patch Workspace::capture(const std::function<void()>& action, const Strings& exp
 
 Patch Workspace::put_back_captured(const Json& detail, const Strings& only) const {
   const Snapshot now = take_snapshot(checkout_);
+  const Patch originals = detail.value("originals", Patch());
   Patch changes;
   for (const auto& [repository, prefix] : checkout_.repositories()) {
     const std::string tree = detail.at(prefix.empty() ? "tree" : "nested_tree");
-    for (const std::string& path : repository.paths_between(tree, prefix.empty() ? now.tree : now.nested_tree)) {
-      const fs::path file = repository.root() / path;
-      if ((only.empty() || has(only, prefix + path)) && !fs::is_directory(file)) {
-        changes.push_back({prefix + path, repository.file_at(tree, path), read_file_if_present(file)});
+    for (FileChange& change : changes_between(repository, prefix, tree, prefix.empty() ? now.tree : now.nested_tree)) {
+      const auto original = std::ranges::find(originals, change.path, &FileChange::path);
+      change.before = original != originals.end() && !change.has_link() ? original->before : change.before;
+      if (only.empty() || has(only, change.path)) {
+        changes.push_back(std::move(change));
       }
     }
   }

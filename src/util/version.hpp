@@ -3,6 +3,6 @@
 namespace nightfix {
 
 /// The packages take their version from this line.
-inline constexpr const char* kVersion = "0.1.0";
+inline constexpr const char* kVersion = "0.2.0";
 
 }  // namespace nightfix

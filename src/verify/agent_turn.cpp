@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "build/build_log.hpp"
+#include "checkout/repository_sources.hpp"
 #include "util/secrets.hpp"
 #include "verify/surroundings.hpp"
 
@@ -35,7 +36,11 @@ Finished run_logged(const Checkout& checkout, const std::string& brief, double s
 }  // namespace
 
 bool seems_to_need(const Patch& patch, const std::string& new_file) {
-  const RE2 name("\\b" + RE2::QuoteMeta(fs::path(new_file).stem().string()) + "\\b");
+  const fs::path file = new_file;
+  const fs::path word = file.filename() == "__init__.py" ? file.parent_path().filename()
+                        : is_source_file(new_file)       ? file.stem()
+                                                         : file.filename();
+  const RE2 name("(^|\\W)" + RE2::QuoteMeta(word.string()) + "(\\W|$)");
   return std::ranges::any_of(patch, [&](const FileChange& change) {
     return RE2::PartialMatch(change.after.value_or(""), name) && !RE2::PartialMatch(change.before.value_or(""), name);
   });
@@ -84,6 +89,8 @@ AgentTurn run_agent(const Checkout& checkout, Workspace& workspace, Builder& bui
     turn.fault = "it committed or moved a branch, which was put back; leave the edit uncommitted";
   } else if (!found.not_put_back.empty()) {
     turn.fault = "it changed files that git does not track: " + shorten(join(found.not_put_back, ", "), 200);
+  } else if (std::ranges::any_of(turn.patch, &FileChange::has_link)) {
+    turn.fault = "it changed a symbolic link, which cannot be verified";
   } else if (turn.patch.empty()) {
     turn.fault = fmt::format("it changed no tracked source file, and ended with status {}", finished.status);
   }

@@ -120,7 +120,9 @@ UntrackedWatch::Found UntrackedWatch::put_back_files() {
       const fs::path file = repository.root() / path;
       if (!watched_.contains(file) && is_source_file(path) && !path.starts_with("agent_space/") &&
           !fs::is_symlink(file)) {
-        found.new_sources.push_back({prefix + path, std::nullopt, read_file(file)});
+        const bool is_executable = (fs::status(file).permissions() & fs::perms::owner_exec) != fs::perms::none;
+        found.new_sources.push_back({prefix + path, std::nullopt, read_file(file), FileMode::kept,
+                                     is_executable ? FileMode::executable : FileMode::plain});
       }
     }
   }

@@ -5,36 +5,12 @@
 #include "build/doctor.hpp"
 #include "build/pin.hpp"
 #include "util/progress.hpp"
-#include "verify/agent_turn.hpp"
 #include "workflow/plan.hpp"
 #include "workflow/record_store.hpp"
+#include "workflow/uncommitted_edit.hpp"
 
 namespace nightfix {
 namespace {
-
-Patch uncommitted_changes(const Checkout& checkout) {
-  Patch patch;
-  for (const auto& [repository, prefix] : checkout.repositories()) {
-    for (const std::string& path : repository.modified_files()) {
-      if (fs::is_symlink(repository.root() / path)) {
-        throw Error(prefix + path + " is a link, which nightfix cannot verify", "Commit that change by hand.");
-      }
-      patch.push_back(
-          {prefix + path, repository.file_at("HEAD", path), read_file_if_present(repository.root() / path)});
-    }
-  }
-  patch = combined(std::move(patch), {});
-  if (patch.empty()) {
-    throw Error("there is no edit to verify", "Edit the files and leave them uncommitted; `git add` any that are new.");
-  }
-  for (const auto& [path, bytes] : take_snapshot(checkout).others) {
-    if (seems_to_need(patch, path)) {
-      throw Error(fmt::format("the edit seems to need {}, which git does not track", path),
-                  "`git add` it so that it is committed too, or move it away.");
-    }
-  }
-  return patch;
-}
 
 /// The current run if its branch is checked out, else a run of its own for the named tests.
 RunRecord record_for_edit(Session& session, bool has_named_tests) {
@@ -105,7 +81,7 @@ std::vector<TestId> reproduce_without_edit(Run& run, const std::vector<FailedTes
 
 Verification verify_work_tree(Session& session, const std::vector<TestId>& named_tests, OutsideEdit description) {
   require_ready(session.checkout);
-  description.patch = uncommitted_changes(session.checkout);
+  description.patch = uncommitted_edit(session.checkout);
   Run run(session, record_for_edit(session, !named_tests.empty()));
   const bool was_unfinished = run.record.id != 0 && run.record.state == RunState::unfinished;
   const std::vector<FailedTest> failures = failures_to_verify(run, named_tests);
@@ -125,7 +101,10 @@ Verification verify_work_tree(Session& session, const std::vector<TestId>& named
   make_current(session.journal, run.record);
 
   say("Verifying the edit");
-  Verification verification{.record = {}, .refusal = judge_outside_edit(run, description, failing)};
+  session.workspace.set_aside(superseded_in_index(session.checkout, description.patch), "staged");
+  // In two steps, as GCC 12 destroys `record` twice if a later initialiser throws.
+  Verification verification;
+  verification.refusal = judge_outside_edit(run, description, failing);
   if (!verification.refusal) {
     without_edit.keep();
     verification.commit = session.checkout.owner_of(description.patch.front().path).repository.head();
