@@ -115,6 +115,12 @@ std::string Git::subject(const std::string& commit) const {
   return first_line(output_about({commit}, {"log", "-1", "--format=%s", "--end-of-options", commit, "--"}));
 }
 
+std::string Git::show(const std::string& commit) const {
+  return attempt({"show", "--no-ext-diff", "--no-textconv", "--first-parent", "--stat", "--patch", "--format=%H%n%s",
+                  commit, "--"})
+      .out;
+}
+
 std::optional<std::string> Git::file_at(const std::string& commit, const std::string& path) const {
   Finished shown = attempt({"cat-file", "--filters", "--end-of-options", commit + ":" + path});
   return shown.ok() ? std::optional(std::move(shown.out)) : std::nullopt;

@@ -41,6 +41,8 @@ class Git {
   Position position() const { return {branch(), head()}; }
   bool is_ancestor(const std::string& ancestor, const std::string& descendant) const;
   std::string subject(const std::string& commit) const;
+  /// Its hash, subject and diff, for a reader.
+  std::string show(const std::string& commit) const;
   /// The file's bytes as a checkout of that commit would write them.
   std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
   Strings tracked_files() const;

@@ -11,7 +11,12 @@ namespace nightfix {
 namespace {
 
 Reply perform_status(const Arguments& arguments) {
-  if (const auto record = current_record(open_checkout(arguments))) {
+  const Checkout checkout = open_checkout(arguments);
+  if (Journal::exists_in(checkout.state_dir()) && !Journal(checkout.state_dir()).open_steps().empty()) {
+    say("A command is changing the work tree, or was killed while it did. After a kill, `nightfix resume` or `undo` "
+        "puts your files back.");
+  }
+  if (const auto record = current_record(checkout)) {
     return {run_json(*record), run_text(*record)};
   }
   return {{{"state", nullptr}, {"branch", nullptr}, {"builds", 0}, {"failures", Json::array()}},

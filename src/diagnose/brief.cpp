@@ -194,9 +194,7 @@ class BriefWriter {
   }
 
   static std::string shown(const Git& repository, const std::string& commit) {
-    const Finished diff = repository.attempt({"show", "--no-ext-diff", "--no-textconv", "--first-parent", "--stat",
-                                              "--patch", "--format=%H%n%s", commit, "--"});
-    return brief_block(diff.out, kBriefCodeLines, "diff");
+    return brief_block(repository.show(commit), kBriefCodeLines, "diff");
   }
 
   const Group& group_;

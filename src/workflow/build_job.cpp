@@ -138,12 +138,7 @@ void write_build_brief(Run& run, const BuildFailed& failure) {
   const Checkout& checkout = run.checkout();
   const CauseRecord& cause = run.record.causes.at(0);
   const Git repository = cause.is_nested ? checkout.nested().value() : checkout.git;
-  const std::string diff = cause.culprit.empty()
-                               ? ""
-                               : repository
-                                     .attempt({"show", "--no-ext-diff", "--no-textconv", "--first-parent", "--stat",
-                                               "--patch", "--format=%H%n%s", cause.culprit, "--"})
-                                     .out;
+  const std::string diff = cause.culprit.empty() ? "" : repository.show(cause.culprit);
   Strings suspects;
   for (const Suspect& suspect : diff.empty() ? cause.suspects : std::vector<Suspect>()) {
     suspects.push_back(short_hash(suspect.commit) + " " + suspect.subject);

@@ -49,6 +49,15 @@ def test_a_refused_commit_leaves_the_edit_and_the_index_as_they_were(calc, verif
     assert (calc.changes, calc.read("two.py")) == (before, "TWO = 2\n")
 
 
+def test_status_tells_how_to_get_an_edit_back_after_a_kill(nightfix, calc, verify):
+    calc.configure('build.command = ["sh", "-c", "kill -9 $PPID"]\n')
+    calc.write({"calc.py": RIGHT})
+    verify(-9)
+    assert "puts your files back" in nightfix("status", cwd=calc.root, status=0).err
+    nightfix("undo", cwd=calc.root, status=0)
+    assert calc.read("calc.py") == RIGHT
+
+
 def test_a_staged_version_that_the_commit_replaces_is_saved(calc, verify):
     calc.write({"calc.py": WRONG + "# precious\n"})
     calc.git("add", "calc.py")
