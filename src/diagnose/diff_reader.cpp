@@ -61,7 +61,8 @@ void DiffReader::read_header(std::string_view line, FileEdit& edit) {
   const auto rest_after = [&](std::string_view start) { return path_prefix_ + std::string(line.substr(start.size())); };
   if (line.starts_with("@@")) {
     in_hunk_ = true;
-    in_decorators_ = decorators_changed_ = false;
+    in_decorators_ = false;
+    changed_decorators_.reset();
     scope_ = scope_in_header(trim(line.substr(line.find("@@", 2) + 2)));
   } else if (line.starts_with("new file")) {
     edit.is_new = true;
@@ -78,16 +79,22 @@ void DiffReader::read_hunk_line(std::string_view line, FileEdit& edit) {
     return;
   }
   const bool is_changed = line[0] != ' ';
-  if (const std::string_view opened = scope_opened(code); !opened.empty()) {
+  const std::string_view opened = scope_opened(code);
+  if (!opened.empty()) {
     scope_ = opened;
-    if (decorators_changed_) {
+    if (changed_decorators_) {
       edit.scopes.insert(scope_);
+      edit.decorators[scope_] = *changed_decorators_;
     }
-    in_decorators_ = decorators_changed_ = false;
+    in_decorators_ = false;
   } else if (code.starts_with('@')) {
     in_decorators_ = true;
   } else if (std::isalpha(static_cast<unsigned char>(line[1])) != 0) {
     scope_ = scope_in_header(code);
+  }
+  // A def's line that is removed may come back under another name, below the same decorators.
+  if (!in_decorators_ && (opened.empty() || line[0] != '-')) {
+    changed_decorators_.reset();
   }
   std::string& side = line[0] == '+' ? edit.added : edit.removed;
   if (!is_changed || side.size() > kEditBytes) {
@@ -95,7 +102,8 @@ void DiffReader::read_hunk_line(std::string_view line, FileEdit& edit) {
   }
   side.append(code).push_back('\n');
   if (in_decorators_) {
-    decorators_changed_ = true;
+    DecoratorEdit& changed = changed_decorators_ ? *changed_decorators_ : changed_decorators_.emplace();
+    (line[0] == '+' ? changed.added : changed.removed).append(code).push_back('\n');
   } else if (!scope_.empty()) {
     edit.scopes.insert(scope_);
   }

@@ -30,7 +30,7 @@ class DiffReader {
   bool in_hunk_ = false;
   std::string scope_;
   bool in_decorators_ = false;
-  bool decorators_changed_ = false;
+  std::optional<DecoratorEdit> changed_decorators_;  ///< Of the def that is yet to come.
 };
 
 }  // namespace nightfix

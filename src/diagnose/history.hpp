@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,6 +17,11 @@ struct HistoryRange {
   std::string nested_bad{};  ///< Where the failing build did not use the pin.
 };
 
+struct DecoratorEdit {
+  std::string added{};
+  std::string removed{};
+};
+
 /// What a commit did to one file. All but the path is empty until the commit's diff is read.
 struct FileEdit {
   std::string path;     ///< From the checkout's root, under the name that the file has now.
@@ -24,6 +30,7 @@ struct FileEdit {
   std::set<std::string> scopes{};  ///< The functions and classes in which those lines lie.
   bool is_new = false;
   std::string renamed_from{};
+  std::map<std::string, DecoratorEdit> decorators{};  ///< By the def or class that they stand on.
 };
 
 struct Change {

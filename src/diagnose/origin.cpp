@@ -47,6 +47,18 @@ bool adds_most_of(const FileEdit& edit, const std::string& def) {
   return 3 * std::ranges::count_if(lines, is_added) > 2 * std::ssize(lines);
 }
 
+/// Whether a def that the edit adds may be an old test under a new name. Dropping CUDA from a name ports the test.
+bool may_rename_test(const FileEdit& edit) {
+  static const RE2 test_def(R"((?m)^def (test\w*)\()");
+  std::string name;
+  for (re2::StringPiece rest(edit.removed); RE2::FindAndConsume(&rest, test_def, &name);) {
+    if (!contains(name, "cuda") && !contains(edit.added, "def " + name + "(")) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// What the edit did to bring the test to the device. Empty if nothing.
 std::string_view what_it_added(const Change& change, const FileEdit& edit, const TestId& test, const TestSite& site,
                                ClueFinder& finder) {
@@ -56,10 +68,12 @@ std::string_view what_it_added(const Change& change, const FileEdit& edit, const
   if (edit.path == site.def.file && edit.scopes.contains(site.def_name)) {
     const auto has_def = [&](const std::string& line) { return contains(line, def); };
     const bool is_unique = std::ranges::count_if(finder.lines_in(edit.path), has_def) == 1;
-    if (adds(def) && (is_unique || adds_most_of(edit, finder.text_of(site.def)))) {
+    if (adds(def) && ((is_unique && !may_rename_test(edit)) || adds_most_of(edit, finder.text_of(site.def)))) {
       return "The test was added";
     }
-    if (RE2::PartialMatch(edit.removed, skip) && !RE2::PartialMatch(edit.added, skip)) {
+    const auto own = edit.decorators.find(site.def_name);
+    if (own != edit.decorators.end() && RE2::PartialMatch(own->second.removed, skip) &&
+        !RE2::PartialMatch(own->second.added, skip)) {
       return "The test was enabled";
     }
   }

@@ -106,6 +106,24 @@ def test_a_new_test_is_traced_to_its_commit_through_a_rename(triage, project):
     assert all(part in new["reasons"][-1] for part in (added[:10], "#77", "Nothing shows that it was meant for XPU"))
 
 
+def test_a_test_is_enabled_only_by_losing_its_own_skip(triage, project):
+    source = suite("test_sum", "test_lerp")
+    skipped = source.replace("    def test_lerp", "    @skipIfXpu\n    def test_lerp").replace("True)", "1)", 1)
+    good = project.commit("Add", {"test_math.py": skipped})
+    project.commit("Enable one, tidy another", {"test_math.py": source})
+    failures = {f"test_math.py::TestMath::test_{name}": VAGUE for name in ("sum", "lerp")}
+    groups = triage(failures, "--since", good, repo=project.root)
+    assert [group["category"] for group in groups] == ["undecided", "new-test"]
+
+
+@pytest.mark.parametrize(("old_name", "category"), [("test_add", "undecided"), ("test_sum_cuda", "new-test")])
+def test_a_renamed_test_is_new_only_if_it_was_cudas(triage, project, old_name, category):
+    good = project.commit("Add", {"test_math.py": suite(old_name)})
+    project.commit("Rename", {"test_math.py": suite("test_sum")})
+    [group] = triage({"test_math.py::TestMath::test_sum": VAGUE}, "--since", good, repo=project.root)
+    assert group["category"] == category
+
+
 def test_a_recent_test_without_a_device_is_not_called_new(triage, project):
     added = project.commit("Add", {"test_math.py": suite("test_sum")})
     [group] = triage({"test_math.py::TestMath::test_sum": VAGUE}, repo=project.root)
