@@ -35,9 +35,16 @@ std::string tidy_error(std::string_view error) {
   return shorten(trim(error.substr(0, error.find(kReproHint))), kErrorBytes);
 }
 
+/// The error of a parent process, which goes on with its child's traceback.
+bool announces_child_error(std::string_view error) {
+  static const TextPattern kAnnouncement("(?: and exception| in a subprocess| with the following error):");
+  return kAnnouncement.found_in(error);
+}
+
 }  // namespace
 
 std::string error_in_traceback(std::string_view traceback) {
+  std::string announcement;
   std::string cause;
   std::string error;
   bool inside = false;
@@ -47,6 +54,9 @@ std::string error_in_traceback(std::string_view traceback) {
     const bool has_mark = line.size() != whole.size();
     if (!inside && (has_mark || starts_exception(line))) {
       cause = std::exchange(error, "");
+      if (announcement.empty() && announces_child_error(cause)) {
+        announcement = cause;
+      }
       inside = true;
       marked = has_mark;
     }
@@ -57,7 +67,7 @@ std::string error_in_traceback(std::string_view traceback) {
   }
   // PyTorch wraps an operator's failure in a plain Exception that may only name the sample.
   const bool hides_cause = error.starts_with("Exception: Caused by") && !cause.empty();
-  return tidy_error(hides_cause ? tidy_error(cause) + "\n\n" + error : error);
+  return tidy_error(announcement + (hides_cause ? tidy_error(cause) + "\n\n" + error : error));
 }
 
 std::map<std::string, std::string> variables_of_command(std::string_view command) {
@@ -124,7 +134,9 @@ bool FailureDetails::claims(const ReportLine& line) {
   if (is_open() && says("end_of_details", line.text)) {
     close();
   }
-  if (block_ != Block::traceback || (saw_exception_ && after_blank_)) {
+  const bool is_quoted_frame = block_ == Block::error && line.text.starts_with("  ") &&
+                               (line.text.starts_with("  File \"") || last_line(text_).starts_with("File \""));
+  if (!is_quoted_frame && (block_ != Block::traceback || (saw_exception_ && after_blank_))) {
     return false;
   }
   if (!line.text.starts_with("  ") && !line.text.starts_with("E ")) {
