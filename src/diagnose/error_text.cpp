@@ -9,6 +9,8 @@ namespace nightfix {
 namespace {
 
 constexpr std::size_t kHeadlineBytes = 400;
+// A shorter message does not tell one error from another by itself.
+constexpr std::size_t kTellingMessageBytes = 20;
 
 /// The exception's name without its module, and the message.
 std::pair<std::string, std::string> type_and_message(const std::string& line) {
@@ -45,7 +47,9 @@ int event_of(std::string_view error) {
 
 std::string_view innermost_error(std::string_view error) {
   static const RE2 wrapper(
-      R"((?:E +|Exception: |[\w.]*(?:InductorError|LoweringException|BackendCompilerFailed): (?:backend=\S+ raised:\s*)?))"
+      R"((?:E +|Exception: |[\w.]*(?:InductorError|LoweringException|BackendCompilerFailed): (?:backend=\S+ raised:\s*)?|)"
+      R"([\w.]+:\s+(?:Process \d+ exited with error code \d+ and exception|An exception occurred in a subprocess|)"
+      R"(-- Process \d+ terminated with the following error):\s*(?:Name=.*\s*)?(?:Traceback .*\n(?:[ \t].*\n)*)?))"
       R"(((?:\w+\.)*\w+(?:Error|Exception)\b))");
   error = trim(error);
   re2::StringPiece inner;
@@ -56,12 +60,15 @@ std::string_view innermost_error(std::string_view error) {
 }
 
 std::string headline(std::string_view error) {
-  static const RE2 compiler_error(R"(:\d+: (?:fatal )?(error: [^\n]*))");
+  // In turn: a compiler's words, the GNU linker's and Triton's.
+  static const RE2 compiler_error(R"(: (?:fatal )?(error(?: [A-Z]+\d+)?: .*)|)"
+                                  R"(((?:cannot find -l|undefined reference to ).*)|\n(\w+Error\(.*))");
   error = innermost_error(error);
   std::string line(trim(error.substr(0, error.find('\n'))));
-  std::string detail;
-  if (contains(line, "ompile") && !contains(line, ": error: ") && RE2::PartialMatch(error, compiler_error, &detail)) {
-    line += ": " + detail;
+  std::array<std::string, 3> detail;
+  if (contains(line, "ompil") && !contains(line, ": error: ") &&
+      RE2::PartialMatch(error.substr(line.size()), compiler_error, &detail[0], &detail[1], &detail[2])) {
+    line += (line.ends_with(':') ? " " : ": ") + detail[0] + detail[1] + detail[2];
   }
   return shorten(line, kHeadlineBytes);
 }
@@ -78,6 +85,23 @@ std::string error_shape(std::string_view line) {
   RE2::GlobalReplace(&shape, details, "#");
   RE2::GlobalReplace(&shape, lists, "#");
   return shape;
+}
+
+std::string message_key(const std::string& line) {
+  static const RE2 lacking_class(R"('_?[A-Z]\w*' (object has no attribute))");
+  std::string message = type_and_message(line).second;
+  if (message.size() < kTellingMessageBytes) {
+    message = line;
+  }
+  if (!contains(message, "'NoneType'")) {
+    RE2::Replace(&message, lacking_class, R"(\1)");
+  }
+  return error_shape(without_cut_mark(message));
+}
+
+bool is_cut_short(const std::string& line) {
+  const std::string kept = without_cut_mark(line);
+  return kept != line && type_and_message(kept).second.size() >= kTellingMessageBytes;
 }
 
 std::vector<Frame> frames_in(std::string_view text) {
@@ -106,6 +130,12 @@ bool same_error(std::string_view reported, std::string_view local) {
   }
   const auto [reported_type, reported_message] = type_and_message(reported_line);
   const auto [local_type, local_message] = type_and_message(local_line);
+  // A summary has only the first line, which may be all wrapper.
+  const std::string local_wrapper = first_line(local);
+  if (!reported_message.empty() && local_wrapper.ends_with(':') && !contains(local_wrapper, local_line) &&
+      contains(words_alone(local_wrapper), words_alone(reported_line)) && !words_alone(reported_message).empty()) {
+    return true;
+  }
   // PyTorch wraps an OpInfo test's error in a plain Exception.
   const auto is_known = [](const std::string& type) { return !type.empty() && type != "Exception"; };
   if (is_known(reported_type) && is_known(local_type) && reported_type != local_type) {

@@ -12,6 +12,10 @@ std::string_view innermost_error(std::string_view error);
 std::string headline(std::string_view error);
 /// A line without its figures, addresses, folders and dtypes.
 std::string error_shape(std::string_view line);
+/// The shape of a headline, without what varies with the caller: the exception's type, the class that lacks a name.
+std::string message_key(const std::string& line);
+/// Whether the report cut the headline, and left enough of it to tell the error by.
+bool is_cut_short(const std::string& line);
 
 struct Frame {
   std::string file;  ///< As the traceback spells it.

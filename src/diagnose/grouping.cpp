@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -9,7 +10,6 @@
 #include "diagnose/signatures.hpp"
 #include "diagnose/terms.hpp"
 #include "diagnose/test_topic.hpp"
-#include "source/source_tree.hpp"
 
 namespace nightfix {
 namespace {
@@ -36,19 +36,55 @@ std::optional<Topic> raiser_of(const FailedTest& failure) {
   return Topic{fmt::format("{} {}", file_name(frames.back().file), frames.back().function)};
 }
 
-Topic topic_of(const FailedTest& failure, const Reading& reading, const OperatorOf& operator_of) {
+/// Each operator, module or optimizer that a def runs over has code of its own.
+bool runs_over_table(const TestSite& site) {
+  return std::ranges::any_of(parameters_of(site.function), [](const std::string& name) {
+    return name == "op" || name.ends_with("_op") || name.starts_with("op_") || name.ends_with("info");
+  });
+}
+
+Topic subject_of(const TestId& test, const TestSite* site) {
+  if (site != nullptr && !site->op.empty()) {
+    return {replace_all(site->op, "_refs.", "")};
+  }
+  const NameParts parts = split_test_name(test);
+  if (!parts.op.empty()) {
+    return {parts.op};
+  }
+  if (site != nullptr && !runs_over_table(*site)) {
+    return {site->def_name, family_file(site->def.file)};
+  }
+  return {test.name.empty() ? test.text() : family_name(parts.stem), family_file(test.file)};
+}
+
+Topic topic_of(const FailedTest& failure, const Reading& reading, const SiteOf& site_of) {
   if (!reading.is_generic && !reading.is_vague) {
     return {};
   }
   if (const auto raiser = raiser_of(failure); raiser || reading.is_vague) {
     return raiser.value_or(Topic());
   }
-  const NameParts parts = split_test_name(failure.test);
-  const std::string op = operator_of ? operator_of(failure.test) : "";
-  if (!op.empty() || !parts.op.empty()) {
-    return {op.empty() ? parts.op : op};
+  return subject_of(failure.test, site_of ? site_of(failure.test) : nullptr);
+}
+
+/// pytest cuts a message to fit its line. One that was cut reads as the longest that begins so, unless two differ.
+void complete_cut_messages(std::vector<Reading>& readings) {
+  std::map<std::string, Reading> by_key;
+  for (const Reading& reading : readings) {
+    by_key.try_emplace(reading.key, reading);
   }
-  return {failure.test.name.empty() ? failure.test.text() : parts.stem, failure.test.file};
+  for (Reading& reading : readings) {
+    if (!reading.is_cut) {
+      continue;
+    }
+    const auto end = by_key.lower_bound(reading.key + '\xff');
+    const Reading& longest = std::prev(end)->second;
+    const auto leads_to_longest = [&](const auto& other) { return longest.key.starts_with(other.first); };
+    if ((reading.category == Category::undecided || reading.category == longest.category) &&
+        std::all_of(by_key.find(reading.key), end, leads_to_longest)) {
+      reading = longest;
+    }
+  }
 }
 
 Group new_group(const FailedTest& failure, const Reading& reading, const Topic& topic) {
@@ -62,13 +98,19 @@ Group new_group(const FailedTest& failure, const Reading& reading, const Topic& 
 
 }  // namespace
 
-std::vector<Group> group_by_cause(const std::vector<FailedTest>& failures, const OperatorOf& operator_of) {
+std::vector<Group> group_by_cause(const std::vector<FailedTest>& failures, const SiteOf& site_of,
+                                  const std::string& profile_device) {
+  std::vector<Reading> readings;
+  std::ranges::transform(failures, std::back_inserter(readings),
+                         [&](const FailedTest& failure) { return read_error(failure, profile_device); });
+  complete_cut_messages(readings);
+
   std::vector<std::pair<Reading, Topic>> read;
   std::unordered_map<std::string, std::unordered_set<std::string>> topics_by_message;
   for (const FailedTest& failure : failures) {
-    Reading reading = read_error(failure);
+    Reading& reading = readings[read.size()];
     reading.key += name_of(reading.category);
-    Topic topic = topic_of(failure, reading, operator_of);
+    Topic topic = topic_of(failure, reading, site_of);
     topics_by_message[reading.key].insert(topic.key());
     read.emplace_back(std::move(reading), std::move(topic));
   }

@@ -4,13 +4,15 @@
 #include <vector>
 
 #include "diagnose/group.hpp"
+#include "source/source_tree.hpp"
 
 namespace nightfix {
 
-/// The operator that a test is for, where more than its name is known. Empty if none.
-using OperatorOf = std::function<std::string(const TestId&)>;
+/// Null where a test cannot be traced to a def.
+using SiteOf = std::function<const TestSite*(const TestId&)>;
 
-/// One group a message, largest first. Under a generic message, one group an operator or test.
-std::vector<Group> group_by_cause(const std::vector<FailedTest>& failures, const OperatorOf& operator_of = {});
+/// One group a message, largest first. Under a generic message, one group an operator or def.
+std::vector<Group> group_by_cause(const std::vector<FailedTest>& failures, const SiteOf& site_of = {},
+                                  const std::string& profile_device = "");
 
 }  // namespace nightfix

@@ -17,8 +17,11 @@ struct Reading {
   bool is_vague = false;
   /// Equal for errors that differ only in their details.
   std::string key{};
+  /// The key is only the start of what the whole message would give.
+  bool is_cut = false;
 };
 
-Reading read_error(const FailedTest& failure);
+/// `profile_device` is empty where no checkout says which device the tests ran on.
+Reading read_error(const FailedTest& failure, const std::string& profile_device = "");
 
 }  // namespace nightfix

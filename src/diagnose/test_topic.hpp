@@ -14,4 +14,12 @@ struct NameParts {
 
 NameParts split_test_name(const TestId& test);
 
+/// A test's name or a def's, without the parameters and the suffixes that its variants differ in.
+std::string family_name(std::string stem);
+/// One path for a test file and the files that rerun its tests in another mode.
+std::string family_file(const std::string& file);
+
+/// XPU if the id or the profile says so, and otherwise the device that either names. Empty if neither does.
+std::string device_of_test(const TestId& test, const std::string& profile_device);
+
 }  // namespace nightfix

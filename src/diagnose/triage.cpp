@@ -187,10 +187,9 @@ Group triage_job(const Report& report) {
 
 std::vector<Group> triage(const std::vector<FailedTest>& failures, SourceTree& tree, const HistoryRange& range) {
   ClueFinder finder(tree);
-  std::vector<Group> groups = group_by_cause(with_resolved_ids(failures, tree), [&](const TestId& test) {
-    const TestSite* site = finder.site_of(test);
-    return site == nullptr ? "" : replace_all(site->op, "_refs.", "");
-  });
+  std::vector<Group> groups = group_by_cause(
+      with_resolved_ids(failures, tree), [&](const TestId& test) { return finder.site_of(test); },
+      tree.checkout().settings.device);
   if (groups.empty()) {
     return groups;
   }

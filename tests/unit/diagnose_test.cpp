@@ -119,6 +119,8 @@ TEST(SameError, IgnoresDetailsAndCuts) {
            {"RuntimeError: cannot open /ci/a/b.so at 0x7f00", "RuntimeError: cannot open /home/me/b.so at 0x55aa"},
            {"RuntimeError: expected scalar type Hal...", "RuntimeError: expected scalar type Half but found Float"},
            {"Exception: Tensor-likes are not close!", "AssertionError: Tensor-likes are not close!\n\nMismatched"},
+           {"RuntimeError: Process 0 exited with error code 10 and exception:",
+            "RuntimeError: Process 1 exited with error code 10 and exception:\nValueError: x"},
            {"torch._dynamo.exc.Unsupported: no way", "Unsupported: no way"},
            {"worker 'gw6' crashed while running 'a.py::T::t'", "the test process died of signal 11"},
            {"Unexpected success", "AssertionError: expected test to fail, but it passed"}}) {
