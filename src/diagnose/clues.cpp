@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "diagnose/error_text.hpp"
+#include "diagnose/kernels.hpp"
 #include "diagnose/signatures.hpp"
 #include "diagnose/terms.hpp"
 #include "diagnose/test_topic.hpp"
@@ -18,6 +19,8 @@ constexpr double kTracebackFile = 3;
 constexpr double kUpstreamTwin = 4;
 constexpr double kOperatorTable = 2;
 constexpr double kImportedFile = 2;
+constexpr double kKernelFile = 4;
+constexpr double kKernelHeader = 4;
 constexpr double kOperator = 9;
 constexpr double kTestName = 6;
 constexpr double kFileName = 2.5;
@@ -30,6 +33,8 @@ constexpr double kTracebackFunction = 4;
 constexpr double kCalledNames = 5;
 
 constexpr std::size_t kTestsSampled = 8;
+// Each search reads all of the device's kernels. The largest groups come first.
+constexpr std::size_t kKernelsSought = 20;
 constexpr std::size_t kShortestMessage = 18;
 
 void add_clue(std::map<std::string, Clue>& clues, const std::string& key, double weight, const std::string& what) {
@@ -131,6 +136,10 @@ Strings imported_files(const Strings& lines) {
 
 }  // namespace
 
+bool is_distributed_file(std::string_view path) {
+  return contains(path, "distributed") || contains(path, "c10d") || contains(path, "xccl") || contains(path, "nccl");
+}
+
 const TestSite* ClueFinder::site_of(const TestId& test) {
   const auto [found, is_new] = sites_.try_emplace(test);
   if (is_new && !test.name.empty()) {
@@ -170,6 +179,26 @@ void ClueFinder::add_file(const std::string& file, Clues& clues) {
   }
 }
 
+void ClueFinder::add_kernel(const std::string& op, const std::string& device, Clues& clues) {
+  static const RE2 include(R"(#include ["<]([^">]+)[">].*)");
+  if (!kernel_files_.contains({op, device})) {
+    if (kernel_files_.size() >= kKernelsSought) {
+      return;
+    }
+    kernel_files_[{op, device}] = find_kernel(tree_, {op}, device).value_or(KernelSource()).file;
+  }
+  const std::string& file = kernel_files_[{op, device}];
+  add_clue(clues.files, file, kKernelFile, "which holds the operator's kernel");
+  std::string header;
+  for (const std::string& line : lines_in(file)) {
+    // The headers that all devices share say nothing of a failure on one.
+    if (line.starts_with('#') && RE2::FullMatch(line, include, &header) &&
+        (contains(header, device + "/") || !contains(header, "/"))) {
+      add_clue(clues.files, header, kKernelHeader, "which the operator's kernel includes");
+    }
+  }
+}
+
 void ClueFinder::add_test(const TestId& test, Clues& clues) {
   const NameParts parts = split_test_name(test);
   const TestSite* site = site_of(test);
@@ -178,6 +207,11 @@ void ClueFinder::add_test(const TestId& test, Clues& clues) {
   const std::string op = site != nullptr && !site->op.empty() ? site->op : parts.op;
   add_name(clues, op, kOperator, "the test's operator");
   add_name(clues, parts.stem, op.empty() ? kTestName : kTestName / 2, "the test's name");
+  clues.is_of_one_process = !op.empty() && !is_distributed_file(test.file);
+  if (const std::string device = device_of_test(test, tree_.checkout().settings.device);
+      !op.empty() && !device.empty()) {
+    add_kernel(op.substr(op.rfind('.') + 1), device, clues);
+  }
   if (site == nullptr) {
     clues.defs.emplace_back(test.file, op.empty() ? parts.stem : parts.stem.substr(0, parts.stem.rfind("_" + op)));
     return;
@@ -208,6 +242,7 @@ Clues ClueFinder::clues_for(const std::vector<FailedTest>& failures) {
             clue.weight / static_cast<double>(sampled);
       }
     }
+    all.is_of_one_process = one.is_of_one_process && (at == 0 || all.is_of_one_process);
     for (const auto& def : one.defs) {
       add_once(all.defs, def);
     }

@@ -22,7 +22,10 @@ struct Clues {
   std::map<std::string, Clue> messages;  ///< Pieces of the error, as the code that raises it would spell them.
   std::map<std::string, Clue> gone;      ///< Names that the error says are missing.
   std::vector<std::pair<std::string, std::string>> defs;  ///< Each a file and the name of a test's def.
+  bool is_of_one_process = false;  ///< The tests are of operators, and none is a distributed one.
 };
+
+bool is_distributed_file(std::string_view path);
 
 /// Remembers what it has read, as the failures of a night share few files.
 class ClueFinder {
@@ -39,11 +42,13 @@ class ClueFinder {
  private:
   void add_test(const TestId& test, Clues& clues);
   void add_file(const std::string& file, Clues& clues);
+  void add_kernel(const std::string& op, const std::string& device, Clues& clues);
 
   SourceTree& tree_;
   std::map<TestId, std::optional<TestSite>> sites_;
   std::map<std::string, Strings> lines_;
   std::map<std::string, Strings> imports_;
+  std::map<std::pair<std::string, std::string>, std::string> kernel_files_;  ///< By operator and device.
 };
 
 }  // namespace nightfix

@@ -13,6 +13,8 @@ namespace {
 
 constexpr double kEditsTheTest = 6;
 constexpr double kInNeighbouringTests = 0.25;
+// Collectives share names such as `sum` with operators, and no code.
+constexpr double kOnlyDistributed = 0.2;
 // Fainter mentions, as in a document, make a clue less common only in part.
 constexpr double kClearMention = 0.3;
 constexpr double kPinMoveShare = 0.9;
@@ -117,6 +119,10 @@ std::vector<Tally> tallies_for(const History& history, const ChangeIndex& index,
   }
   std::vector<Tally> all;
   for (auto& [change, tally] : tallies) {
+    if (clues.is_of_one_process &&
+        std::ranges::all_of(history.changes[change].edits, is_distributed_file, &FileEdit::path)) {
+      tally.score *= kOnlyDistributed;
+    }
     all.push_back(std::move(tally));
   }
   return all;

@@ -124,6 +124,15 @@ def test_a_renamed_test_is_new_only_if_it_was_cudas(triage, project, old_name, c
     assert group["category"] == category
 
 
+def test_a_kernels_header_outranks_a_collective_of_the_same_name(triage, project):
+    kernel = "#include <native/xpu/Reduce.h>\n\nvoid sum_kernel() {\n}\n"
+    good = project.commit("Add", {"src/native/xpu/Kernels.cpp": kernel, "src/native/xpu/Reduce.h": "int items;\n"})
+    guilty = project.commit("Count anew", {"src/native/xpu/Reduce.h": "long items;\n"})
+    project.commit("Support sum", {"src/xccl/ops.h": "int sum;\n"})
+    failures = {"test_ops.py::TestCommonXPU::test_out_sum_xpu_float32": mismatch(2, 1)}
+    assert suspects(triage(failures, "--since", good, repo=project.root)[0])[0] == guilty
+
+
 def test_a_recent_test_without_a_device_is_not_called_new(triage, project):
     added = project.commit("Add", {"test_math.py": suite("test_sum")})
     [group] = triage({"test_math.py::TestMath::test_sum": VAGUE}, repo=project.root)
