@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
 import os
 import re
 import shutil
@@ -99,8 +100,20 @@ def wrappers_of(test: Any) -> list[types.FunctionType]:
     return found
 
 
+def skip_bodies_that_never_run() -> None:
+    """A plain TestCase lets an `async def` or a generator pass without running a line of it."""
+
+    def call(_test: unittest.TestCase, method: Callable[[], object]) -> None:
+        result = method()
+        if inspect.iscoroutine(result) or inspect.isgenerator(result) or inspect.isasyncgen(result):
+            raise unittest.SkipTest("nothing awaits or iterates the test, so its body never ran")
+
+    unittest.TestCase._callTestMethod = call  # type: ignore[attr-defined]
+
+
 class Reporter:
     def __init__(self, channel: Channel, device_name: str, swallowers: str) -> None:
+        skip_bodies_that_never_run()
         self.channel = channel
         self.device = device_name
         self.swallowers = re.compile(swallowers)

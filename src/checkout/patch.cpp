@@ -27,32 +27,38 @@ void set_file(const fs::path& file, const std::optional<std::string>& bytes, Fil
   }
 }
 
-Patch changes_between(const Git& repository, const std::string& prefix, const std::string& older,
-                      const std::string& newer) {
-  const auto mode_of = [](const std::string& octal) {
-    return octal == "100644"   ? FileMode::plain
-           : octal == "100755" ? FileMode::executable
-           : octal == "120000" ? FileMode::link
-                               : FileMode::kept;
-  };
+Patch modes_between(const Git& repository, const std::string& older, const std::string& newer) {
+  static const std::map<std::string, FileMode> kModes{{"000000", FileMode::kept},
+                                                      {"100644", FileMode::plain},
+                                                      {"100755", FileMode::executable},
+                                                      {"120000", FileMode::link}};
   const Strings fields =
       older == newer ? Strings() : split(repository.output({"diff-tree", "-r", "-z", older, newer, "--"}), '\0');
   Patch patch;
   for (std::size_t index = 0; index + 1 < fields.size(); index += 2) {
     const Strings modes = split(fields[index].substr(1), ' ');
-    const std::string& path = fields[index + 1];
-    if (has(modes, "160000") ||
-        (fs::is_directory(repository.root() / path) && !fs::is_symlink(repository.root() / path))) {
+    if (!kModes.contains(modes[0]) || !kModes.contains(modes[1])) {
       continue;
     }
-    FileChange change{path, repository.file_at(older, path), std::nullopt};
-    if (modes[0] != modes[1] || modes[0] == "120000") {
-      change.mode_before = mode_of(modes[0]);
-      change.mode_after = mode_of(modes[1]);
+    FileChange change{fields[index + 1], std::nullopt, std::nullopt, kModes.at(modes[0]), kModes.at(modes[1])};
+    if (change.mode_before == change.mode_after && !change.has_link()) {
+      change.mode_before = change.mode_after = FileMode::kept;
     }
+    patch.push_back(std::move(change));
+  }
+  return patch;
+}
+
+Patch changes_between(const Git& repository, const std::string& prefix, const std::string& older,
+                      const std::string& newer) {
+  Patch patch = modes_between(repository, older, newer);
+  std::erase_if(patch, [&](const FileChange& change) {
+    return fs::is_directory(fs::symlink_status(repository.root() / change.path));
+  });
+  for (FileChange& change : patch) {
+    change.before = repository.file_at(older, change.path);
     change.after = current_bytes(repository.root(), change);
     change.path.insert(0, prefix);
-    patch.push_back(std::move(change));
   }
   return patch;
 }

@@ -32,6 +32,8 @@ using Patch = std::vector<FileChange>;
 std::optional<std::string> current_bytes(const fs::path& root, const FileChange& change);
 /// Makes the file so, or removes it if there are no bytes.
 void set_file(const fs::path& file, const std::optional<std::string>& bytes, FileMode mode);
+/// The files that differ between two commits or trees, without their bytes. Submodules are left out.
+Patch modes_between(const Git& repository, const std::string& older, const std::string& newer);
 /// From an older tree to the working files, whose tree is `newer`. `prefix` goes before each path.
 Patch changes_between(const Git& repository, const std::string& prefix, const std::string& older,
                       const std::string& newer);

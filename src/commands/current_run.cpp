@@ -4,6 +4,7 @@
 #include "commands/sessions.hpp"
 #include "present/run.hpp"
 #include "util/progress.hpp"
+#include "workflow/export.hpp"
 #include "workflow/record_store.hpp"
 #include "workflow/steps.hpp"
 
@@ -16,7 +17,13 @@ Reply perform_status(const Arguments& arguments) {
     say("A command is changing the work tree, or was killed while it did. After a kill, `nightfix resume` or `undo` "
         "puts your files back.");
   }
-  if (const auto record = current_record(checkout)) {
+  if (auto record = current_record(checkout)) {
+    for (const CauseRecord& cause : record->causes) {
+      if (has_left_branch(checkout, *record, cause)) {
+        record->warnings.push_back(
+            fmt::format("The fix {} is no longer on {}.", short_hash(cause.commit), record->branch));
+      }
+    }
     return {run_json(*record), run_text(*record)};
   }
   return {{{"state", nullptr}, {"branch", nullptr}, {"builds", 0}, {"failures", Json::array()}},

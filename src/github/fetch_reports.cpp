@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/dates.hpp"
+#include "report/vocabulary.hpp"
 #include "util/progress.hpp"
 
 namespace nightfix {
@@ -56,7 +57,7 @@ class RunFetcher {
     if (failed.empty() && field_of(subject, "conclusion").empty()) {
       throw Error("run " + address_.run + " has not finished, and no job has failed yet", "Try again when it has.");
     }
-    std::for_each(failed.begin(), failed.end(), [&](const Json& job) { read_job(job); });
+    std::for_each(failed.begin(), failed.end(), [&](const Json& job) { read_job(job, failed.size() > 1); });
     note_failure(run, Directness::labelled);
     if (findings_.tests.has_failures() || !findings_.knows_cause()) {
       tolerating("The run's artifacts", [&] { read_artifacts(run); });
@@ -99,15 +100,31 @@ class RunFetcher {
     findings_.add_failed_job(was_stopped ? "cancelled" : field_of(item, "name"), how);
   }
 
-  void read_job(const Json& job) {
+  void read_job(const Json& job, bool is_one_of_several) {
     const std::string name = field_of(job, "name");
     for (const Json& step : concluded_as(job.contains("steps") ? job.at("steps") : Json(), {"failure"})) {
       note_failure(step, Directness::explicit_);
     }
     note_failure(job, Directness::explicit_);
     say("Reading the log of " + shorten(name, 100));
-    tolerating("The log of " + name,
-               [&] { reader_.read_path(github_.download(actions_ + "/jobs/" + id_of(job) + "/logs")); });
+    ReportReader alone = reader_.another();
+    tolerating("The log of " + name, [&] {
+      const std::string log = github_.download(actions_ + "/jobs/" + id_of(job) + "/logs");
+      reader_.read_path(log);
+      if (is_one_of_several) {
+        alone.read_path(log);
+      }
+    });
+    const ReportFindings& own = alone.findings();
+    std::optional<JobKind> kind = own.tests.has_failures() ? JobKind::test : own.kind_of_cause();
+    kind = kind ? kind : own.stated_failures > 0 ? JobKind::test : kind_of_job(name);
+    // One of no kind most likely only collects the others' results.
+    if (kind && is_one_of_several) {
+      findings_.failed_jobs.push_back(
+          {name,
+           fmt::format("https://github.com/{}/actions/runs/{}/job/{}", address_.repository, address_.run, id_of(job)),
+           *kind});
+    }
   }
 
   void read_artifacts(const Json& run) {

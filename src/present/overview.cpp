@@ -109,7 +109,9 @@ std::string headline(const RunRecord& run) {
       parts.push_back(fmt::format("{} {}", count, words.at(static_cast<std::size_t>(standing))));
     }
   }
-  return parts.empty() ? "No failures" : counted(run.failures.size(), "failure") + ": " + join(parts, ", ");
+  const std::string jobs =
+      run.other_failed_jobs == 0 ? "" : "; " + counted(run.other_failed_jobs, "other failed job") + " not taken up";
+  return parts.empty() ? "No failures" : counted(run.failures.size(), "failure") + ": " + join(parts, ", ") + jobs;
 }
 
 const std::string& error_of(const FailureRecord& failure) {

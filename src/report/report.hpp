@@ -37,6 +37,7 @@ struct Report {
   std::vector<FailedTest> tests;
   std::vector<Evidence> evidence;  ///< Most telling first.
   Strings warnings;
+  Strings other_failed_jobs{};   ///< For each that failed in another way than `job_kind`: its name, and what to do.
   bool is_of_other_job = false;  ///< A green report of a lint or a build job, which says nothing of tests.
 };
 

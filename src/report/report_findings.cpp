@@ -154,6 +154,12 @@ std::optional<Report> ReportFindings::conclude() && {
   } else {
     return std::nullopt;
   }
+  for (const FailedJob& job : failed_jobs) {
+    if (job.kind != report.job_kind) {
+      report.other_failed_jobs.push_back("The job \"" + shorten(job.name, 100) + "\" failed in another way (" +
+                                         name_of(job.kind) + "). Take it up with `nightfix run " + job.url + "`.");
+    }
+  }
   return report;
 }
 

@@ -32,6 +32,13 @@ struct ScoredLine {
   bool prefers_last = false;
 };
 
+/// One of several failed jobs of a run, judged by its own log.
+struct FailedJob {
+  std::string name;
+  std::string url;
+  JobKind kind = JobKind::test;
+};
+
 /// What the readers have learnt from one text, or from several once absorbed.
 struct ReportFindings {
   TestLedger tests;
@@ -42,6 +49,7 @@ struct ReportFindings {
   BestValue run_url;
   BestValue job_kind;  ///< By the job's name. Evidence outranks it.
   std::vector<ScoredLine> evidence;
+  std::vector<FailedJob> failed_jobs;
   std::size_t stated_failures = 0;
   bool says_failed = false;
   bool says_passed = false;

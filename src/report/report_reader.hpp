@@ -18,6 +18,8 @@ class ReportReader {
       : rules_(std::make_shared<EvidenceRules>(user_patterns)) {}
   explicit ReportReader(std::shared_ptr<EvidenceRules> rules) : rules_(std::move(rules)) {}
 
+  /// One with the same rules that has read nothing.
+  ReportReader another() const { return ReportReader(rules_); }
   /// A file, a folder or "-".
   void read_path(const std::string& source);
   void read_bytes(std::string_view bytes);

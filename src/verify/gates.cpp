@@ -153,7 +153,7 @@ std::optional<Rejection> Gates::admit(const Candidate& candidate, const std::vec
   } catch (const BuildFailed& failure) {
     return rejected({candidate, "it does not build: " + failure.first_error});
   }
-  patch.test_plan_.push_back(lint.command.empty() ? "No linter is set for this project, so none ran."
+  patch.test_plan_.push_back(lint.command.empty() ? "No linter is set for these files, so none ran."
                                                   : code_span(lint.command) + ": clean.");
   admitted_.push_back({std::move(patch), std::move(*edit), std::move(files)});
   return std::nullopt;

@@ -17,15 +17,32 @@ bool nested_has_own_linter(const Checkout& checkout, const Git& nested) {
 
 }  // namespace
 
+Strings paths_for_linter(const Strings& linter, Strings paths) {
+  const std::string program = linter.size() > 2 && linter[1] == "-m"
+                                  ? linter[2]
+                                  : fs::path(linter.empty() ? "" : linter[0]).filename().string();
+  Strings patterns{"*"};
+  if (has(Strings{"ruff", "black", "isort", "flake8", "mypy", "pylint", "pyright", "autopep8", "yapf"}, program)) {
+    patterns = {"*.py", "*.pyi"};
+  } else if (program.starts_with("clang-")) {
+    patterns = {"*.c",  "*.cc",  "*.cpp", "*.cxx", "*.h", "*.hh", "*.hpp",
+                "*.cu", "*.cuh", "*.hip", "*.inl", "*.m", "*.mm"};
+  }
+  std::erase_if(paths, [&](const std::string& path) { return !matches_any(path, patterns); });
+  return paths;
+}
+
 std::optional<Command> lint_command(const Checkout& checkout, const Strings& paths) {
   const OwnedPath first = checkout.owner_of(paths.empty() ? "" : paths.front());
   const bool runs_inside = first.is_nested && nested_has_own_linter(checkout, first.repository);
   Command command =
       checkout.command(runs_inside ? checkout.settings.nested_lint_command : checkout.settings.lint_command);
-  if (command.argv.empty()) {
+  const Strings suitable = paths_for_linter(command.argv, paths);
+  // Without paths some linters rewrite the whole tree.
+  if (command.argv.empty() || suitable.empty()) {
     return std::nullopt;
   }
-  for (const std::string& path : paths) {
+  for (const std::string& path : suitable) {
     const std::string local = runs_inside ? checkout.owner_of(path).path : path;
     command.argv.push_back(local.starts_with('-') ? "./" + local : local);
   }
@@ -36,8 +53,7 @@ std::optional<Command> lint_command(const Checkout& checkout, const Strings& pat
 }
 
 LintResult lint_files(const Checkout& checkout, Workspace& workspace, const Strings& paths) {
-  // Without paths some linters rewrite the whole tree.
-  const auto command = paths.empty() ? std::nullopt : lint_command(checkout, paths);
+  const auto command = lint_command(checkout, paths);
   if (!command) {
     return {};
   }

@@ -14,7 +14,9 @@ struct LintResult {
   Patch rewrites{};  ///< What its fixers would change in those files. Not applied.
 };
 
-/// The linter of the repository that owns those paths, with the paths appended.
+/// Without those that a linter for one language would take for that language, and spoil.
+Strings paths_for_linter(const Strings& linter, Strings paths);
+/// The linter of the repository that owns those paths, with the paths appended. Nothing if none of them is for it.
 std::optional<Command> lint_command(const Checkout& checkout, const Strings& paths);
 
 /// Lints files of one repository, and leaves the work tree as it was. They are clean if, once the fixers have

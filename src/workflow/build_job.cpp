@@ -23,6 +23,13 @@ std::string complaint_in(const std::string& error) {
   return complaint;
 }
 
+/// Without its folders. Empty if the error has no place.
+std::string file_of_error(const std::string& error) {
+  std::string file;
+  RE2::PartialMatch(error, R"(([\w.\-]+\.\w+)[:(]\d)", &file);
+  return file;
+}
+
 /// Treats the build as the search's one test.
 class BuildProber : public Prober {
  public:
@@ -87,9 +94,8 @@ class BuildProber : public Prober {
 
 /// The commits that touch the file in which the error is.
 std::vector<Suspect> suspects_of_build(const Git& git, const CommitLine& line, const std::string& error) {
-  std::string file;
   std::vector<Suspect> suspects;
-  if (RE2::PartialMatch(error, R"(([\w.\-]+\.\w+)[:(]\d)", &file)) {
+  if (const std::string file = file_of_error(error); !file.empty()) {
     const std::string range = line.front().point.outer + ".." + line.back().point.outer;
     for (const std::string& commit :
          lines_of(git.attempt({"--no-literal-pathspecs", "rev-list", "-5", range, "--", ":(glob)**/" + file}).out)) {
@@ -152,6 +158,35 @@ void write_build_brief(Run& run, const BuildFailed& failure) {
                    {"Suspects", suspects.empty() ? "" : code_block(join(suspects, "\n"))}});
 }
 
+/// False only if the log places its errors, and has neither this one nor any in its file: compilers word them
+/// differently.
+bool may_be_the_reported_error(const std::vector<Evidence>& log, const std::string& error) {
+  const std::string file = file_of_error(error);
+  return std::ranges::all_of(log, [](const Evidence& line) { return file_of_error(line.text).empty(); }) ||
+         std::ranges::any_of(log, [&](const Evidence& line) {
+           return (!file.empty() && file_of_error(line.text) == file) ||
+                  same_error(complaint_in(line.text), complaint_in(error));
+         });
+}
+
+bool builds_on_trunk(Run& run) {
+  const RunRecord& record = run.record;
+  if (record.trunk_commit.empty() || record.trunk_commit == record.base ||
+      !run.checkout().git.is_ancestor(record.base, record.trunk_commit)) {
+    return false;
+  }
+  say(fmt::format("Checking whether {} ({}) builds", record.trunk, short_hash(record.trunk_commit)));
+  run.session.workspace.move(run.checkout().git, {"", record.trunk_commit});
+  bool builds = true;
+  try {
+    run.session.builder.ensure_fresh(pinned_commit(run.checkout()));
+  } catch (const BuildFailed&) {
+    builds = false;
+  }
+  run.enter_branch();
+  return builds;
+}
+
 void record_broken_build(Run& run, const BuildFailed& broken) {
   Report seen;
   seen.job_kind = JobKind::build;
@@ -162,16 +197,28 @@ void record_broken_build(Run& run, const BuildFailed& broken) {
   cause.next_action =
       group.remedy.empty() ? "Mend the error, with the brief, and check with `nightfix build`." : group.remedy;
   say("The build fails: " + first_line(broken.first_error));
-  if (group.category != Category::infrastructure) {
-    find_guilty_commit(run, broken.first_error);
-    run.enter_branch();
-    write_build_brief(run, broken);
-  }
   FailureRecord& failure = run.record.failures.at(0);
   failure.before = Verdict::failed;
   failure.local_error = broken.first_error;
   failure.note = first_line(broken.first_error);
-  failure.outcome = group.category == Category::infrastructure ? Outcome::cannot_verify : Outcome::unfixed;
+  const bool is_build_job = run.record.job_kind == JobKind::build;
+  if (group.category == Category::infrastructure) {
+    failure.outcome = Outcome::cannot_verify;
+  } else if (is_build_job && !may_be_the_reported_error(run.record.evidence, broken.first_error)) {
+    failure.outcome = Outcome::cannot_verify;
+    failure.note = fmt::format("The build fails here with another error than CI's.\nHere: {}\nCI: {}", failure.note,
+                               failure.reported.error);
+    cause.next_action = "Get the build as far as CI's error, then run the report again.";
+  } else if (is_build_job && builds_on_trunk(run)) {
+    failure.outcome = Outcome::fixed_on_trunk;
+    failure.note = fmt::format("It builds at {} ({}).", run.record.trunk, short_hash(run.record.trunk_commit));
+    cause.next_action.clear();
+  } else {
+    find_guilty_commit(run, broken.first_error);
+    run.enter_branch();
+    write_build_brief(run, broken);
+    failure.outcome = Outcome::unfixed;
+  }
 }
 
 }  // namespace

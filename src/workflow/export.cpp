@@ -88,6 +88,25 @@ std::string placement_note(const Upstream& upstream, const ExportedFix& fix) {
                            needs, short_hash(fix.verified_base), trunk);
 }
 
+/// The fix branch grows from the failed commit, so a push of it moves that commit's branch forward.
+void place_on_change(const Upstream& upstream, ExportedFix& fix) {
+  const std::string refs = "refs/remotes/" + upstream.remote + "/";
+  Strings branches =
+      lines_of(upstream.git.output({"for-each-ref", "--format=%(refname)", "--points-at", upstream.fix_base, refs}));
+  std::erase(branches, refs + "HEAD");
+  fix.placement = Placement::on_change;
+  fix.base = fix.verified_base;
+  fix.commit = fix.verified_commit;
+  fix.note = fmt::format("It mends {}, which is not on {}, so it belongs on that commit's branch.",
+                         short_hash(upstream.fix_base), upstream.trunk);
+  if (branches.size() == 1) {
+    fix.push_command = command_in(upstream.git.root(), {"git", "push", upstream.remote,
+                                                        fix.commit + ":refs/heads/" + branches[0].substr(refs.size())});
+  } else {
+    fix.note += fmt::format(" There, run `git merge --ff-only {}`.", short_hash(fix.commit));
+  }
+}
+
 ExportedFix export_fix(const Checkout& checkout, const RunRecord& run, const CauseRecord& cause) {
   const Upstream upstream = upstream_of(checkout, run, cause.is_nested);
   const Git& git = upstream.git;
@@ -101,8 +120,18 @@ ExportedFix export_fix(const Checkout& checkout, const RunRecord& run, const Cau
     throw Error(fmt::format("the fix {} is no longer in {}", short_hash(cause.commit), git.root().string()),
                 "The run's summary has its diff. `nightfix run` with the same report makes it again.");
   }
+  if (has_left_branch(checkout, run, cause)) {
+    throw Error(fmt::format("the fix {} is no longer on {}, and what is there now was not verified",
+                            short_hash(cause.commit), run.branch),
+                "Make the pull request from that branch by hand, or `git reset` the change and `nightfix verify` it.");
+  }
   ExportedFix fix{first_line(cause.message), git.root(), cause.commit, *verified_base, *base};
   place_on_trunk(upstream, fix);
+  if ((fix.placement == Placement::conflict || cause.category == Category::lint) &&
+      !git.is_ancestor(upstream.fix_base, *base)) {
+    place_on_change(upstream, fix);
+    return fix;
+  }
   fix.note = placement_note(upstream, fix);
   if (fix.commit.empty()) {
     return fix;
@@ -123,6 +152,12 @@ ExportedFix export_fix(const Checkout& checkout, const RunRecord& run, const Cau
 }
 
 }  // namespace
+
+bool has_left_branch(const Checkout& checkout, const RunRecord& run, const CauseRecord& cause) {
+  const auto repository = cause.is_nested ? checkout.nested() : checkout.git;
+  const auto tip = repository && !cause.commit.empty() ? repository->resolve("refs/heads/" + run.branch) : std::nullopt;
+  return tip && !repository->is_ancestor(cause.commit, *tip);
+}
 
 std::vector<ExportedFix> export_fixes(const Checkout& checkout, const RunRecord& run) {
   std::vector<ExportedFix> fixes;

@@ -11,10 +11,13 @@ namespace nightfix {
 enum class Placement {
   on_trunk,
   after_fixes,  ///< It needs earlier fixes of this run, which its branch holds too.
+  on_change,    ///< It mends a commit that trunk lacks, so it goes to that commit's branch.
   in_trunk,     ///< Trunk already has the change, so there is no branch.
   conflict,     ///< It does not apply to trunk, so there is no branch.
 };
-constexpr auto names_of(Placement /*unused*/) { return std::array{"on-trunk", "after-fixes", "in-trunk", "conflict"}; }
+constexpr auto names_of(Placement /*unused*/) {
+  return std::array{"on-trunk", "after-fixes", "on-change", "in-trunk", "conflict"};
+}
 
 struct ExportedFix {
   std::string title;
@@ -39,6 +42,8 @@ struct IssueDraft {
   std::string create_command{};
 };
 
+/// Whether the user has amended or dropped the cause's commit on the fix branch.
+bool has_left_branch(const Checkout& checkout, const RunRecord& run, const CauseRecord& cause);
 /// One branch for each of the run's commits, on the trunk of the repository that owns it, with its pull request text.
 std::vector<ExportedFix> export_fixes(const Checkout& checkout, const RunRecord& run);
 /// A tracking issue for each skip, and for what stays broken the kind of issue that its repository's CI reads.

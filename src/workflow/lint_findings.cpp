@@ -88,14 +88,47 @@ LintFindings rewrites_of(const LintResult& result) {
   return findings;
 }
 
-LintFindings take_shared(LintFindings& findings, const LintFindings& earlier) {
+LintFindings take_shared(LintFindings& findings, const LintFindings& earlier,
+                         const std::function<bool(const LintFinding&)>& may_be_old) {
   std::multiset<std::string> unmatched;
   std::ranges::transform(earlier, std::inserter(unmatched, unmatched.end()), finding_identity);
   LintFindings shared;
   for (const LintFinding& finding : std::exchange(findings, {})) {
-    (unmatched.extract(finding_identity(finding)) ? shared : findings).push_back(finding);
+    (may_be_old(finding) && unmatched.extract(finding_identity(finding)) ? shared : findings).push_back(finding);
   }
   return shared;
+}
+
+LintFindings not_met_here(const std::vector<Evidence>& log, const Strings& files, const LintFindings& seen,
+                          const Patch& rewrites) {
+  LintFindings missed;
+  for (const Evidence& line : log) {
+    FindingReader reader;
+    reader.read(line.text);
+    for (LintFinding& finding : reader.findings) {
+      const auto file = std::ranges::find_if(files, [&](const std::string& path) {
+        return finding.file == path || finding.file.ends_with("/" + path) || finding.file.ends_with("]" + path);
+      });
+      if (file == files.end() || finding.line.empty()) {
+        continue;
+      }
+      finding.file = *file;
+      const auto rewrite = std::ranges::find(rewrites, *file, &FileChange::path);
+      const bool may_be_mended =
+          rewrite != rewrites.end() && !says("lint_without_fixer", finding.message) &&
+          (says("lint_of_layout", finding.message) ||
+           without_layout(rewrite->before.value_or("")) != without_layout(rewrite->after.value_or("")));
+      if (!may_be_mended && std::ranges::find(seen, *file, &LintFinding::file) == seen.end()) {
+        missed.push_back(finding);
+      }
+    }
+  }
+  return missed;
+}
+
+std::string without_layout(std::string code) {
+  std::erase_if(code, [](char letter) { return contains(" \t\r\n\\'\",;(){}", {&letter, 1}); });
+  return code;
 }
 
 std::string listing_of(const LintFindings& findings) {

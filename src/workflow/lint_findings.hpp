@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "report/report.hpp"
 #include "verify/lint.hpp"
 
 namespace nightfix {
@@ -24,7 +26,13 @@ LintFindings findings_of(const LintResult& result);
 /// One finding for each file that a fixer would rewrite.
 LintFindings rewrites_of(const LintResult& result);
 /// Takes out of `findings` those that `earlier` has too, wherever in their files they have moved, and returns them.
-LintFindings take_shared(LintFindings& findings, const LintFindings& earlier);
+LintFindings take_shared(LintFindings& findings, const LintFindings& earlier,
+                         const std::function<bool(const LintFinding&)>& may_be_old);
+/// CI's findings in those files that were neither `seen` here nor can be what the fixers' `rewrites` mend.
+LintFindings not_met_here(const std::vector<Evidence>& log, const Strings& files, const LintFindings& seen,
+                          const Patch& rewrites);
+/// The code without what a formatter may add or take away.
+std::string without_layout(std::string code);
 /// One a line, cut off after a screenful.
 std::string listing_of(const LintFindings& findings);
 

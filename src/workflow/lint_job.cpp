@@ -109,7 +109,42 @@ class LintJob {
     if (!own_.empty() && !before_change_) {
       before_change_ = findings_before_change();
     }
-    inherited_ = take_shared(own_, before_change_.value_or(LintFindings()));
+    inherited_ = take_shared(own_, before_change_.value_or(LintFindings()),
+                             [&](const LintFinding& finding) { return is_on_old_line(finding); });
+  }
+
+  /// The change may have taken one finding away and brought in another of the same kind.
+  bool is_on_old_line(const LintFinding& finding) const {
+    if (finding.line.empty() || !has(touched_, finding.file)) {
+      return true;
+    }
+    const auto mended = std::ranges::find(patch_, finding.file, &FileChange::path);
+    const Strings lines =
+        lines_of((mended != patch_.end() ? mended->after : read_file_if_present(run_.checkout().root() / finding.file))
+                     .value_or(""));
+    const std::size_t index = std::strtoul(finding.line.c_str(), nullptr, 10) - 1;
+    return index >= lines.size() ||
+           contains(without_layout(run_.checkout().git.file_at(base_of_change(run_), finding.file).value_or("")),
+                    without_layout(lines[index]));
+  }
+
+  /// Why this run of the linter cannot stand for CI's. Empty if it can.
+  std::string doubt() const {
+    // A linter that cannot start fails on trunk as well, but has judged nothing.
+    if (shows_no_run(own_) || shows_no_run(inherited_)) {
+      return "The linter cannot run here:\n" + listing_of(shows_no_run(own_) ? own_ : inherited_);
+    }
+    if (!own_.empty()) {
+      return "";
+    }
+    if (!inherited_.empty() && !patch_.empty() &&
+        (inherited_.front().file.empty() || stops_at_first_failure(run_.checkout()))) {
+      return "The linter fails without the change too, and so may not have judged it:\n" + listing_of(inherited_);
+    }
+    LintFindings seen = inherited_;
+    seen.insert(seen.end(), by_agent_.begin(), by_agent_.end());
+    const LintFindings missed = not_met_here(run_.record.evidence, touched_, seen, patch_);
+    return missed.empty() ? "" : "CI has findings that the linter here does not:\n" + listing_of(missed);
   }
 
   LintFindings findings_before_change() {
@@ -196,7 +231,7 @@ class LintJob {
   std::string shown_command() const {
     Strings words = run_.checkout().settings.lint_command;
     std::ranges::replace(words, std::string("{python}"), std::string("python"));
-    words.insert(words.end(), touched_.begin(), touched_.end());
+    std::ranges::copy(paths_for_linter(words, touched_), std::back_inserter(words));
     return shell_words(words);
   }
 
@@ -239,11 +274,8 @@ class LintJob {
   void conclude() {
     FailureRecord& failure = run_.record.failures.at(0);
     failure.before = patch_.empty() && own_.empty() && inherited_.empty() ? Verdict::passed : Verdict::failed;
-    // A linter that cannot start fails on trunk as well, but has judged nothing.
-    if (shows_no_run(own_) || shows_no_run(inherited_)) {
-      leave_to_user(Outcome::cannot_verify,
-                    "The linter cannot run here:\n" + listing_of(shows_no_run(own_) ? own_ : inherited_),
-                    "Mend that, then run the report again.");
+    if (const std::string why = doubt(); !why.empty()) {
+      leave_to_user(Outcome::cannot_verify, why, "Get CI's linters to run here, then run the report again.");
       return;
     }
     if (!inherited_.empty()) {

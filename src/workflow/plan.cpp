@@ -6,6 +6,7 @@
 
 #include "checkout/remote.hpp"
 #include "util/progress.hpp"
+#include "util/secrets.hpp"
 #include "workflow/job.hpp"
 #include "workflow/record_store.hpp"
 
@@ -101,6 +102,8 @@ RunRecord record_of(const Report& report) {
   record.job_kind = report.job_kind;
   record.evidence = report.evidence;
   record.warnings = report.warnings;
+  std::ranges::copy(report.other_failed_jobs, std::back_inserter(record.warnings));
+  record.other_failed_jobs = report.other_failed_jobs.size();
   for (const FailedTest& failed : report.tests) {
     record.failures.push_back({.reported = failed});
   }
@@ -108,11 +111,20 @@ RunRecord record_of(const Report& report) {
   if (record.is_whole_job) {
     record.failures.push_back(job_failure(report));
   }
+  // A log that was saved on this machine can hold its secrets.
+  for (Evidence& line : record.evidence) {
+    line.text = without_secrets(line.text);
+  }
+  for (FailureRecord& failure : record.failures) {
+    failure.reported.error = without_secrets(failure.reported.error);
+    failure.reported.traceback = without_secrets(failure.reported.traceback);
+  }
   return record;
 }
 
 RunRecord plan_run(Session& session, const Report& report, const RunOptions& options) {
   const Checkout& checkout = session.checkout;
+  checkout.environment();  // Learns the env file's secrets.
   RunRecord record = record_of(report);
   for (FailureRecord& failure : record.failures) {
     std::erase_if(failure.reported.variables,
@@ -149,6 +161,7 @@ RunRecord plan_run(Session& session, const Report& report, const RunOptions& opt
     record.origin = fresh.origin;
     record.nested_origin = fresh.nested_origin;
     record.warnings = fresh.warnings;
+    record.other_failed_jobs = fresh.other_failed_jobs;
     record.builds = 0;
     record.seconds.clear();
   }

@@ -79,6 +79,11 @@ bool is_pre_commit(const Strings& linter) {
   return has(linter, "pre_commit") || fs::path(linter.at(0)).filename() == "pre-commit";
 }
 
+bool stops_at_first_failure(const Checkout& checkout) {
+  return is_pre_commit(checkout.settings.lint_command) &&
+         RE2::PartialMatch(root_file(checkout, ".pre-commit-config.yaml"), R"((?m)^[^#\n]*fail_fast\W+true)");
+}
+
 Strings linter_version_warnings(const Checkout& checkout, const Strings& linter) {
   Strings warnings;
   for (const std::string tool : kPinnedLinters) {

@@ -35,7 +35,8 @@ Proposal propose_for(const Checkout& checkout, const std::vector<FailedTest>& re
     } else {
       proposal.unmatched.emplace_back(failure.test, resolved.error());
     }
-    const Category category = skip_reason.empty() ? read_error(failure).category : Category::undecided;
+    const Category category =
+        skip_reason.empty() ? read_error(failure, checkout.settings.device).category : Category::undecided;
     groups[category].category = category;
     groups[category].failures.push_back(std::move(failure));
   }

@@ -12,9 +12,11 @@ using Bytes = std::optional<std::string>;
 /// The change from `from` to `to`, merged into the files as `current` gives them. Nothing on a conflict.
 std::optional<Patch> merged_change(const Git& repository, const std::string& from, const std::string& to,
                                    const std::function<Bytes(const std::string&)>& current) {
-  Patch patch;
-  for (const std::string& path : repository.paths_between(from, to)) {
-    FileChange change{path, current(path), repository.file_at(to, path)};
+  Patch patch = modes_between(repository, from, to);
+  for (FileChange& change : patch) {
+    const std::string& path = change.path;
+    change.before = current(path);
+    change.after = repository.file_at(to, path);
     if (const Bytes base = repository.file_at(from, path); change.before != base && change.before != change.after) {
       change.after =
           base && change.before && change.after ? merge_texts(*base, *change.before, *change.after) : std::nullopt;
@@ -22,7 +24,6 @@ std::optional<Patch> merged_change(const Git& repository, const std::string& fro
         return std::nullopt;
       }
     }
-    patch.push_back(std::move(change));
   }
   return combined(std::move(patch), {});
 }

@@ -98,6 +98,7 @@ struct RunRecord {
   bool is_whole_job = false;  ///< The report names no test, and the one failure stands for the job.
   std::vector<Evidence> evidence;
   Strings warnings;
+  std::size_t other_failed_jobs = 0;  ///< Each has a warning.
 
   Position origin;
   Position nested_origin;
@@ -125,6 +126,8 @@ struct RunRecord {
   std::map<std::string, double> seconds;  ///< By activity.
 };
 
-inline bool is_settled(const RunRecord& run) { return std::ranges::none_of(run.failures, &FailureRecord::is_open); }
+inline bool is_settled(const RunRecord& run) {
+  return run.other_failed_jobs == 0 && std::ranges::none_of(run.failures, &FailureRecord::is_open);
+}
 
 }  // namespace nightfix

@@ -20,11 +20,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CauseRecord, title, category, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ProbeRecord, commit, subject, is_nested, age, built, failed, passed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CarriedFix, cause, tests, is_skip)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunRecord, state, report_key, date, started, run_url, job_kind,
-                                                is_whole_job, evidence, warnings, origin, nested_origin, commit,
-                                                ops_commit, last_good, trunk, trunk_commit, base, nested_base, branch,
-                                                nested_branch, nested_name, trunk_probed, passing_on_trunk,
-                                                steadily_failing, tips_before_rebase, carried, builds, failures, causes,
-                                                probes, seconds)
+                                                is_whole_job, evidence, warnings, other_failed_jobs, origin,
+                                                nested_origin, commit, ops_commit, last_good, trunk, trunk_commit, base,
+                                                nested_base, branch, nested_branch, nested_name, trunk_probed,
+                                                passing_on_trunk, steadily_failing, tips_before_rebase, carried, builds,
+                                                failures, causes, probes, seconds)
 
 namespace {
 

@@ -143,6 +143,14 @@ void Run::reopen() {
 }
 
 void Run::finish() {
+  for (const CarriedFix& fix : record.carried) {
+    const auto still_fails = [&](const TestId& test) { return lists(test) && failure(test).is_open(); };
+    if (!fix.cause.commit.empty() && std::ranges::any_of(fix.tests, still_fails)) {
+      add_once(record.warnings, fmt::format("The fix {} did not hold after the rebase and has left the branch. A ref "
+                                            "under refs/nightfix/before-rebase/ keeps it.",
+                                            short_hash(fix.cause.commit)));
+    }
+  }
   std::set<std::optional<std::size_t>> in_use;
   for (FailureRecord& failure : record.failures) {
     failure.outcome =

@@ -28,7 +28,8 @@ bool culprit_matters(const Run& run, const Group& group) {
   }
   // With no good commit known, a test that only looks new may have passed for days.
   if (group.category == Category::new_test) {
-    return run.record.last_good.empty() && read_error(group.failures.front()).category != Category::new_test;
+    return run.record.last_good.empty() &&
+           read_error(group.failures.front(), run.checkout().settings.device).category != Category::new_test;
   }
   return group.category == Category::undecided || group.category == Category::upstream_regression;
 }

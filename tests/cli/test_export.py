@@ -80,6 +80,12 @@ def test_a_repeat_reuses_branches_and_overwrites_no_work(nightfix, night):
     assert night.git("rev-parse", fix["branch"]) == night.git("rev-parse", "main")
 
 
+def test_an_amended_fix_is_not_exported_as_it_was(nightfix, night):
+    night.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert "no longer on" in nightfix("export", cwd=night.root, status=2).err
+    assert "no longer on" in nightfix("status", cwd=night.root, status=0).out
+
+
 def test_trunk_that_has_moved_is_told(nightfix, night):
     clash = night.git("show", "main:test_more.py").replace("expectedFailure", "skip('no')") + "\n"
     commit_on_main(night, {"test_calc.py": night.read("test_calc.py"), "test_more.py": clash})

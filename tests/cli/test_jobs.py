@@ -218,6 +218,84 @@ def test_a_mail_that_says_nothing_leads_to_the_failing_tests(mail, project):
     assert mail("CI", status=1).outcomes == {"test_x": "unfixed"}
 
 
+def with_logs(mail, project, folder, jobs, status):
+    with GitHub(folder / "cache") as github:
+        github.add_run(project.head, [(name, "failure", log) for name, log in jobs.items()])
+        return mail("CI", status=status, env=github.env)
+
+
+def test_a_python_linter_gets_only_python(mail, project):
+    project.configure(f'lint.command = [{PYTHON}, "-m", "ruff", "format", "--no-cache"]\n')
+    mailed = change(project, {"b.py": "y=1\n", "requirements.txt": "scikit-learn>=1.0\n"})
+    mail("Lint", status=0)
+    assert project.git("diff", "--name-only", mailed) == "b.py"
+
+
+@pytest.mark.parametrize(
+    ("finding", "outcome"),
+    [
+        (" error: Incompatible types in assignment  [assignment]", "cannot-verify"),
+        ("9: F401 `os` imported but unused", "cannot-verify"),
+        ("11: W291 trailing whitespace", "fixed"),
+    ],
+)
+def test_a_lint_job_is_fixed_only_if_cis_finding_is(mail, project, tmp_path, finding, outcome):
+    project.configure(f'lint.command = [{PYTHON}, "-m", "ruff", "format", "--no-cache"]\n')
+    change(project, {"b.py": "y: int = z  \n"})
+    result = with_logs(mail, project, tmp_path, {"lint": f"b.py:1:{finding}\n"}, int(outcome != "fixed"))
+    assert result.outcomes == {"lint": outcome}
+
+
+def test_a_new_finding_in_the_place_of_an_old_one_is_the_changes(mail, linted):
+    linted.commit("Old", {"a.txt": "TODO 1\n"})
+    change(linted, {"a.txt": "TODO 2\n", "b.txt": "spaces  \n"})
+    assert mail("Lint", status=1).outcomes == {"lint": "unfixed"}
+
+
+def test_a_linter_that_fails_for_no_file_on_trunk_too_proves_nothing(mail, linted):
+    linted.commit("Break", {"lint.py": linted.read("lint.py").replace("sys.exit(failed)", "sys.exit('bad settings')")})
+    mailed = change(linted, {"old.txt": "spaces  \n"})
+    assert (mail("Lint", status=1).outcomes, linted.head) == ({"lint": "cannot-verify"}, mailed)
+
+
+def test_a_job_that_failed_in_another_way_is_not_passed_over(mail, project, tmp_path):
+    project.commit("Add", {"test_a.py": "def test_a(): pass\n"})
+    jobs = {"lint": "It went wrong.\n", "test": "FAILED test_a.py::test_a - assert 0\n"}
+    result = with_logs(mail, project, tmp_path, {**jobs, "all green": "Process completed with exit code 1.\n"}, 1)
+    assert result.outcomes == {"test_a": "not-reproduced"}
+    [warning] = [each for each in result.json["warnings"] if "another way" in each]
+    assert '"lint"' in warning and "/runs/7/job/1" in warning
+
+
+@pytest.fixture
+def compiled(project):
+    project.commit("Add the build", {"build.py": COMPILER, "a.c": "int a;\n"})
+    project.configure(f'[build]\ncommand = [{PYTHON}, "build.py"]\n')
+    project.commit("Break", {"a.c": "bad_t\n"})
+    return project
+
+
+def test_another_build_error_than_cis_blames_nobody(mail, compiled, tmp_path):
+    result = with_logs(mail, compiled, tmp_path, {"build": "z.c:1:1: error: expected ';' before 'int'\n"}, 1)
+    assert (result.outcomes, result.json["failures"][0]["culprit"]) == ({"build": "cannot-verify"}, None)
+
+
+def test_a_build_that_trunk_has_mended_is_fixed_there(mail, compiled):
+    mailed = compiled.head
+    compiled.commit("Mend", {"a.c": "int a;\n"})
+    assert mail("Build", commit=mailed, status=0).outcomes == {"build": "fixed-on-trunk"}
+
+
+def test_a_lint_fix_is_exported_to_the_branch_that_failed(nightfix, mail, linted, tmp_path):
+    mailed = change(linted, {"b.txt": "spaces  \n"})
+    linted.git("switch", "-q", "main")
+    clone = linted.clone(tmp_path / "clone")
+    mail("Lint", commit=mailed, repo=clone, status=0)
+    [fix] = nightfix("export", "--json", cwd=clone.root, status=0).json["fixes"]
+    subprocess.run(fix["push_command"], shell=True, check=True)
+    assert (fix["placement"], linted.git("rev-parse", "topic")) == ("on-change", clone.head)
+
+
 def test_a_dry_run_shows_the_linter(mail, linted):
     assert "lint.py" in " ".join(mail("Lint", "--dry-run", status=0).json["plan"])
     assert linted.branch == "main"

@@ -203,6 +203,14 @@ def test_tokens_reach_no_file_and_no_commit(nightfix, project):
     assert not any(secret in text for text in texts for secret in ("0VmcjV2c-9f3a", *secrets.values()))
 
 
+def test_a_token_in_the_report_reaches_no_summary(nightfix, project):
+    project.commit("Add", {"test_a.py": "def test_a(): pass\n"})
+    report = "FAILED test_a.py::test_a - RuntimeError: 401 for key=made-up-value\n"
+    nightfix("run", "-", cwd=project.root, stdin=report, env={"SERVICE_TOKEN": "made-up-value"}, status=0)
+    summaries = "".join(path.read_text() for path in project.root.glob("agent_space/nightfix/summary-*"))
+    assert "401 for key" in summaries and "made-up-value" not in summaries
+
+
 def test_outside_a_checkout_the_error_names_the_next_step(nightfix, tmp_path):
     report = write_report(Project(tmp_path / "nowhere"), STALE)
     result = nightfix("run", report, cwd=tmp_path, status=2, env={"GIT_CEILING_DIRECTORIES": str(tmp_path.parent)})

@@ -1,3 +1,4 @@
+import pytest
 from small_projects import STALE, WRONG, WRONG_KERNEL, Pinned, add_calc, write_report
 
 
@@ -55,6 +56,24 @@ def test_a_later_rebase_verifies_the_fixes_anew(nightfix, project, tmp_path):
     assert (clone.branch, clone.git("rev-parse", "HEAD^")) == ("fix-20260304", trunk)
     assert "Now: 3 passed" in clone.git("log", "-1")
     assert clone.git("for-each-ref", "--points-at", old_tip)
+
+
+@pytest.mark.parametrize("still_holds", [True, False])
+def test_a_fix_by_hand_is_rebased_with_its_modes_or_said_to_be_gone(nightfix, project, tmp_path, still_holds):
+    tests = "import os, values\ndef test_a(): assert values.A\ndef test_b(): assert os.access('tool', os.X_OK) {}\n"
+    base = project.commit("Add", {"values.py": "A = 0\n", "test_x.py": tests.format("")})
+    clone = project.clone(tmp_path / "clone")
+    report = f"Commit: {base}\nFAILED test_x.py::test_a\nFAILED test_x.py::test_b\n"
+    nightfix("run", "-", cwd=clone.root, stdin=report, status=1)
+    clone.write({"tool": "#!/bin/sh\n"})
+    (clone.root / "tool").chmod(0o755)
+    clone.git("add", "tool")
+    nightfix("verify", "test_x.py::test_b", cwd=clone.root, status=0)
+    fix = clone.head
+    project.commit("Mend", {"values.py": "A = 1\n", "test_x.py": tests.format("" if still_holds else "and 0")})
+    result = nightfix("run", "-", "--json", cwd=clone.root, stdin=report, status=int(not still_holds))
+    assert clone.git("ls-tree", "HEAD", "tool").startswith("100755") == still_holds
+    assert (fix[:10] in " ".join(result.json["warnings"])) != still_holds
 
 
 def test_a_conflict_leaves_the_branch_as_it_was(nightfix, project, tmp_path):

@@ -4,6 +4,7 @@ import os
 import venv
 from pathlib import Path
 
+import pytest
 from verdicts import check, results
 
 UNITTEST = """
@@ -260,3 +261,16 @@ def test_a_wrapper_that_hides_its_status_gives_no_pass(nightfix, project):
     expected = {"T::test_wrong": "failed", "T::test_fallback": "failed", "T::test_absent": "not-found"}
     check(nightfix, project, "test_a.py", expected, env={"PYTORCH_ENABLE_XPU_FALLBACK": "1"})
     assert results(nightfix, project, "run_with_skip.py")["run_with_skip.py"]["verdict"] == "not-found"
+
+
+@pytest.mark.parametrize("driver_file", ["other.txt", "conftest.py"])
+def test_a_body_that_never_ran_is_no_pass(nightfix, project, driver_file):
+    tests = """
+        import unittest
+        class T(unittest.TestCase):
+            async def test_awaits(self): self.fail()
+        class Awaited(unittest.IsolatedAsyncioTestCase):
+            async def test_awaits(self): pass
+    """
+    project.commit("Add", {"test_a.py": tests, driver_file: ""})
+    check(nightfix, project, "test_a.py", {"T::test_awaits": "skipped", "Awaited::test_awaits": "passed"})
