@@ -39,5 +39,6 @@ needs="Needs git, and a system with $(newest GLIBC) and $(newest GLIBCXX)."
 echo "Run bin/nightfix from anywhere, or through a link. $needs" >"$root/README"
 
 mkdir -p "$dist"
+rm -f "$dist"/nightfix-*.tar.gz
 tar --create --gzip --sort=name --owner=0 --group=0 --file "$dist/$name.tar.gz" -C "$stage" "$name"
 echo "$dist/$name.tar.gz ($(du -m --apparent-size "$dist/$name.tar.gz" | cut -f1) MiB). $needs"

@@ -141,8 +141,10 @@ bool ListReader::read_item(const Item& item, const ReportLine& line, bool in_log
   findings_.says_passed = findings_.says_passed || gist == Gist::passing;
   gist = gist == Gist::neutral ? gist_ : gist;
   const Claim unmarked = in_log && !item.has_bullet && !is_case && !is_marked ? Claim::hint : Claim::bare;
-  if (error.empty() && (remark.starts_with("- ") || remark.starts_with(": "))) {
-    error = remark.substr(2);
+  for (const std::string_view mark : {"- ", ": ", "\u2013 ", "\u2014 "}) {
+    if (error.empty() && remark.starts_with(mark)) {
+      error = remark.substr(mark.size());
+    }
   }
   details_.close();
   for (const FoundTest& found : own) {

@@ -49,15 +49,16 @@ Gist status_by_counts(const std::vector<RecordField>& fields) {
   bool counts_failures = false;
   bool has_pass = false;
   for (const RecordField& field : fields) {
-    if (!is_current(field) || field.value.find_first_not_of("0123456789") != std::string::npos) {
+    if (!is_current(field) || field.value.find_first_not_of("0123456789.") != std::string::npos) {
       continue;
     }
+    const bool is_positive = field.value.find_first_not_of("0.") != std::string::npos;
     const bool is_of_failures = says("column_of_failure_count", field.label.text);
-    if (is_of_failures && number_in(field.value) > 0) {
+    if (is_of_failures && is_positive) {
       return Gist::failing;
     }
     counts_failures = counts_failures || is_of_failures;
-    has_pass = has_pass || (number_in(field.value) > 0 && says("status_passed_alone", field.label.text));
+    has_pass = has_pass || (is_positive && says("status_passed_alone", field.label.text));
   }
   return counts_failures && has_pass ? Gist::passing : Gist::neutral;
 }

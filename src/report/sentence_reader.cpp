@@ -141,7 +141,7 @@ void SentenceReader::read(std::string_view text, const ReportLine& line) {
 }
 
 bool SentenceReader::continue_with(std::string_view text, const ReportLine& line) {
-  if (!held_ || line.number != last_number_ + 1 || !goes_on(held_->text, text)) {
+  if (!held_ || line.number > last_number_ + 1 || !goes_on(held_->text, text)) {
     return false;
   }
   const ReportLine first = *std::exchange(held_, std::nullopt);

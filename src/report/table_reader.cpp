@@ -87,8 +87,9 @@ bool TableReader::start_table(std::string_view text, std::string_view heading) {
     }
     std::vector<FieldLabel> labels;
     std::transform(cells.begin(), cells.end(), std::back_inserter(labels), FieldLabel::of);
-    const auto known =
-        std::count_if(labels.begin(), labels.end(), [](auto& label) { return label.role != FieldLabel::Role::other; });
+    const auto known = std::count_if(labels.begin(), labels.end(), [](auto& label) {
+      return label.role != FieldLabel::Role::other || says("column_of_failure_count", label.text);
+    });
     const bool names_tests =
         std::any_of(labels.begin(), labels.end(), [](auto& label) { return label.is_part_of_test(); });
     if (separator == '|' || (names_tests && (known >= 2 || separator == '\t' || !contains(text, ", ")))) {

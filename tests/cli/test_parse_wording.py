@@ -277,3 +277,17 @@ def test_a_report_of_no_failures_is_green(parse, text):
 def test_no_failures_beside_trouble_is_not_green(nightfix, tmp_path, text):
     result = nightfix("parse", "-", "--json", stdin=f"Subject: last night\n\n{text}\n", cwd=tmp_path, status=None)
     assert '"none"' not in result.out
+
+
+@pytest.mark.parametrize(("separator", "ending"), [(", ", ""), (",", ".0")])
+def test_counts_as_spreadsheets_and_pandas_write_them(parse, separator, ending):
+    rows = [("Test", "Passed", "Failed"), (X, "0" + ending, "1" + ending), (FINE, "1" + ending, "0" + ending)]
+    assert ids(parse("\n".join(map(separator.join, rows)))) == [X]
+
+
+def test_a_remark_after_a_long_dash_is_the_error(parse):
+    assert parse(f"Failed tests:\n- {X} \u2013 wrong result")["tests"][0]["error"] == "wrong result"
+
+
+def test_a_sentence_that_is_wrapped_with_carriage_returns(parse):
+    assert ids(parse(f"There are new failures. The first one is\r{X}, which gives NaN.")) == [X]

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "build/stamp.hpp"
+#include "checkout/patch_json.hpp"
 #include "workflow/record_store.hpp"
 
 namespace nightfix {
@@ -50,6 +51,11 @@ TEST(StoredFormats, ARunOfTheFirstReleaseOpensWhole) {
   RunRecord record = load_record(journal, id);
   store_record(journal, record);
   expect_all_kept(Json::parse(kFirstReleaseRun), journal.run(id));
+}
+
+TEST(StoredFormats, AnEditThatTheFirstReleaseLeftOpenIsRead) {
+  EXPECT_EQ(Json::parse(R"([{"path": "a.py", "before": "old", "after": null}])").get<Patch>(),
+            (Patch{{"a.py", "old", std::nullopt}}));
 }
 
 TEST(StoredFormats, ABuildStampOfTheFirstReleaseOpensWhole) {
