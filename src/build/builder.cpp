@@ -187,11 +187,14 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   if (!in_doubt.empty()) {
     say(fmt::format("Building again: {} changed during the build", in_doubt.front()));
     touch_changed_files(checkout_, in_doubt, ChangeTime::max());
+    std::map<std::string, ChangeTime> touched;
+    for (const std::string& path : in_doubt) {
+      touched[path] = change_time(checkout_.root() / path);
+    }
     with_nested_commit(checkout_, workspace_, nested_commit, [&] { run_build_command(); });
-    const Snapshot first = std::exchange(built, sources_after_build(intended));
-    std::erase_if(in_doubt, [&](const std::string& path) {
-      return value_of(first.others, path) != value_of(built.others, path);
-    });
+    built = sources_after_build(intended);
+    std::erase_if(in_doubt,
+                  [&](const std::string& path) { return change_time(checkout_.root() / path) != touched[path]; });
   }
   install_edited_headers(checkout_, unbuilt);
   record_outputs(checkout_, started, *stamp_);

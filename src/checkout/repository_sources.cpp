@@ -39,6 +39,26 @@ void add_folders(std::string_view file, Folders& folders) {
   }
 }
 
+/// Folders that hold no file which git lists, but where a new one would count.
+void add_untracked_folders(const Git& repository, Folders& folders) {
+  std::error_code gone;
+  for (const std::string& path : split(repository.output({"ls-files", "-z", "--others", "--directory",
+                                                          "--exclude-standard", "--exclude=/agent_space"}),
+                                       '\0')) {
+    const std::string folder = repository.root().string() + "/" + path;
+    if (!path.ends_with('/') || fs::exists(folder + ".git", gone)) {
+      continue;
+    }
+    add_folders(folder, folders);
+    for (const auto& entry :
+         fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, gone)) {
+      if (entry.is_directory(gone)) {
+        folders.insert(entry.path());
+      }
+    }
+  }
+}
+
 std::string names_in(const fs::path& folder) {
   Strings names;
   std::error_code gone;
@@ -123,6 +143,7 @@ void RepositorySources::list_files(const Git& repository, ChangeTime now) {
     }
   }
   files.insert(files.end(), shaping_the_list_.begin(), shaping_the_list_.end());
+  add_untracked_folders(repository, folders);
   std::erase_if(names_, [&](const auto& entry) { return !folders.contains(entry.first); });
   files_.watch(std::move(files), now);
   folders_.watch({folders.begin(), folders.end()}, now);

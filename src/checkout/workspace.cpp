@@ -74,6 +74,12 @@ void Workspace::put_back(const std::string& kind, const Json& detail) {
     put_back_edit(detail.at("patch").get<Patch>());
   } else if (kind == "checkout") {
     put_back_checkout(repository_of(detail), detail.at("from"), detail.at("to"));
+  } else if (kind == "submodule update") {
+    try {
+      sync_submodules(repository_of(detail), Submodules::present);
+    } catch (const Error& problem) {
+      say(fmt::format("warning: {}. {}", problem.what(), problem.next_step()));
+    }
   } else if (kind == "excursion") {
     put_back_excursion(detail);
   } else if (kind == "commit") {
@@ -96,7 +102,10 @@ void Workspace::move(const Git& repository, const Position& target) {
     require_clean(repository);
     require_free_paths(repository, from.commit, target.commit);
   }
-  require_no_submodule_work(repository);
+  const bool takes_submodules = moves_a_submodule(repository, from.commit, target.commit);
+  if (takes_submodules) {
+    require_no_submodule_work(repository);
+  }
   keep_reachable(repository, from);
   if (repository.root() == checkout_.root()) {
     checkout_.hold_settings_at(target.commit);
@@ -104,10 +113,17 @@ void Workspace::move(const Git& repository, const Position& target) {
   const Json detail{{"repository", fs::relative(repository.root(), checkout_.root()).string()},
                     {"from", from.commit},
                     {"to", target.commit}};
-  journalled("checkout", detail, [&] { check_out(repository, target); });
+  const auto move_head = [&] { journalled("checkout", detail, [&] { check_out(repository, target); }); };
+  if (takes_submodules) {
+    journalled("submodule update", detail, [&] {
+      move_head();
+      sync_submodules(repository, Submodules::present);
+    });
+  } else {
+    move_head();
+  }
   const Strings moved = repository.paths_between(from.commit, repository.head());
   remove_suspect_bytecode(repository.root(), moved, moved);
-  sync_submodules(repository, Submodules::present);
 }
 
 void Workspace::excursion(const std::function<void()>& action) {
@@ -180,21 +196,19 @@ Patch Workspace::capture(const std::function<void()>& action, const Strings& exp
     originals.push_back({path, read_file_if_present(checkout_.root() / path), std::nullopt});
   }
   const Json detail{{"tree", before.tree},
-                    {"originals", originals},
                     {"nested_tree", before.nested_tree},
                     {"head", checkout_.git.head()},
                     {"expected", expected}};
   Patch changes;
   journalled("rewrite", detail, [&] {
     action();
-    changes = put_back_captured(detail, {});
+    changes = put_back_captured(detail, {}, originals);
   });
   return changes;
 }
 
-Patch Workspace::put_back_captured(const Json& detail, const Strings& only) const {
+Patch Workspace::put_back_captured(const Json& detail, const Strings& only, const Patch& originals) const {
   const Snapshot now = take_snapshot(checkout_);
-  const Patch originals = detail.value("originals", Patch());
   Patch changes;
   for (const auto& [repository, prefix] : checkout_.repositories()) {
     const std::string tree = detail.at(prefix.empty() ? "tree" : "nested_tree");

@@ -76,7 +76,7 @@ class Workspace {
   void put_back_edit(const Patch& patch) const;
   void put_back_excursion(const Json& detail);
   void put_back_commit(const Json& detail);
-  Patch put_back_captured(const Json& detail, const Strings& only) const;
+  Patch put_back_captured(const Json& detail, const Strings& only, const Patch& originals = {}) const;
   Git repository_of(const Json& detail) const;
 
   const Checkout& checkout_;

@@ -86,7 +86,10 @@ bool ForkServer::is_ready() {
       device_ = {without_secrets(event->value("fault", "")), event->at("count"), event->at("is_hardware")};
       has_reached_device_ |= device_.fault.empty();
       if (!has_reached_device_ && modules_.size() > 1) {
-        start_with_only(modules_.size() - 1, "after it, a forked process did not reach the device");
+        // The framework's libraries go all at once, as each new start imports PyTorch again.
+        const auto first_library = std::ranges::find_first_of(modules_, kFrameworkLibraries) - modules_.begin();
+        start_with_only(std::min(static_cast<std::size_t>(first_library), modules_.size() - 1),
+                        "after it, a forked process did not reach the device");
       }
     } else if (const std::string obstacle = event->value("obstacle", ""); !obstacle.empty() && imported_ > 0) {
       start_with_only(imported_, obstacle);

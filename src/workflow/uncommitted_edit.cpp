@@ -1,6 +1,7 @@
 #include "workflow/uncommitted_edit.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "checkout/head_move.hpp"
 #include "checkout/snapshot.hpp"
@@ -37,6 +38,10 @@ Patch uncommitted_edit(const Checkout& checkout) {
   for (const auto& [repository, prefix] : checkout.repositories()) {
     require_no_merge(repository);
     require_no_submodule_work(repository);
+    if (RE2::PartialMatch(repository.output({"diff-index", "--cached", "--ignore-submodules=none", "HEAD", "--"}),
+                          R"((?m)^:(\d+ )?160000 )")) {
+      throw Error("a submodule's move is staged, and nightfix cannot verify one", "Commit it first, or unstage it.");
+    }
   }
   const Snapshot sources = take_snapshot(checkout);
   Patch patch;

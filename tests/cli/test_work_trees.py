@@ -151,7 +151,7 @@ def test_an_untracked_source_that_is_saved_during_the_build_is_built(nightfix, c
 
 
 def test_a_source_that_each_build_generates_costs_one_more_build_once(nightfix, calc):
-    calc.configure('build.command = ["sh", "-c", "date +%N > version.py"]\n')
+    calc.configure('build.command = ["sh", "-c", "sleep 0.02; cp calc.py version.py"]\n')
     calc.write({"version.py": ""})
     for text, builds in ((RIGHT, 2), (WRONG, 1)):
         calc.write({"calc.py": text})
@@ -201,8 +201,28 @@ def test_submodules_follow_a_search_that_builds_nothing(nightfix, calc, library)
 def test_a_commit_in_a_submodule_is_not_checked_out_from_under_its_author(nightfix, calc, library):
     calc.configure('build.command = ["true"]\n')
     mine = library.commit("Mine", {"divisor.py": "D = 7\n"})
+    library.git("reset", "-q")
     assert "library has a commit" in nightfix("test", TEST, cwd=calc.root, status=2).err
     assert library.head == mine
+
+
+def test_a_staged_submodule_move_is_not_left_out_of_a_fix(calc, library, verify):
+    library.commit("Mine", {"divisor.py": "D = 2\nTWO = 2\n"})
+    calc.git("add", "library")
+    calc.write({"calc.py": "from library.divisor import TWO\ndef halve(a):\n    return a / TWO\n"})
+    assert "submodule's move is staged" in verify(2).err
+
+
+def test_submodules_catch_up_after_a_kill(nightfix, calc, library):
+    good = calc.head
+    library.git("checkout", "-q", "main")
+    calc.git("add", "library")
+    calc.commit("Move the library")
+    # The hook's grandparent is nightfix.
+    executable(calc, ".git/hooks/post-checkout", 'rm "$0"; kill -9 $(cut -d" " -f4 /proc/$PPID/stat)\n')
+    nightfix("run", "-", cwd=calc.root, stdin=f"Commit: {good}\nFAILED {TEST}\n", status=-9)
+    nightfix("resume", cwd=calc.root)
+    assert (calc.head, calc.changes) == (good, "")
 
 
 def test_an_edit_that_is_partly_in_a_submodule_is_refused(calc, library, verify):

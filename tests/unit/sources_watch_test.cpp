@@ -68,6 +68,18 @@ TEST(RepositorySources, KeptUpToDateAreAsIfReadAnew) {
   }
 }
 
+TEST(RepositorySources, SeeANewFileInAFolderThatWasEmpty) {
+  const TempDir folder;
+  const Git repository(folder.path());
+  ASSERT_TRUE(act(folder.path(), "git init . && touch a.py && git add . && mkdir -p empty/too", 0));
+  RepositorySources kept;
+  for (const char* script : {"true", "true", "touch empty/too/b.py"}) {
+    act(folder.path(), script, 0);
+    kept.refresh(repository, file_clock_now(repository.directory()));
+  }
+  EXPECT_TRUE(kept.others().contains("empty/too/b.py"));
+}
+
 TEST(FileWatch, NamesEachChangeOnceAmongMany) {
   const TempDir folder;
   Strings paths;
