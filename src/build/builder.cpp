@@ -148,13 +148,10 @@ void Builder::build(const std::string& reason, const Snapshot& sources, const st
   if (stamp_ && stamp_->is_complete) {
     remove_altered_outputs(checkout_, *stamp_);
   }
-  if (!why_clean.empty()) {
-    invalidate();
-  }
+  invalidate();
   clean(why_clean);
   // From here on the build folder is of known origin, even if this build fails.
   stamp_ = stamp_.value_or(BuildStamp{.sources = sources});
-  stamp_->is_complete = false;
   stamp_->toolchain = describe_toolchain(checkout_, build_environment());
   stamp_->sources = sources;
   for (const std::string& path : changed) {

@@ -14,7 +14,7 @@ bool is_full_hash(std::string_view text) {
   return (text.size() == 40 || text.size() == 64) && text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-/// HEAD from its own file and its branch's. Nothing where git keeps them otherwise, as when the branch is packed.
+/// HEAD from its own file and its branch's. Nothing for a packed branch or a linked worktree.
 std::optional<Position> loose_position(const fs::path& directory) {
   const auto line_in = [&](const std::string& name) {
     return fs::is_symlink(directory / name) ? "" : first_line(read_file_if_present(directory / name).value_or(""));
@@ -92,7 +92,7 @@ std::optional<std::string> Git::resolve(const std::string& revision) const {
 }
 
 std::string Git::head() const {
-  if (const auto position = loose_position(directory())) {
+  if (const auto position = loose_position(root_ / ".git")) {
     return position->commit;
   }
   if (const auto commit = resolve("HEAD")) {
@@ -103,7 +103,7 @@ std::string Git::head() const {
 }
 
 std::string Git::branch() const {
-  const auto position = loose_position(directory());
+  const auto position = loose_position(root_ / ".git");
   return position ? position->branch : line({"branch", "--show-current"});
 }
 

@@ -32,8 +32,6 @@ std::map<std::string, std::string> tolerance_kwargs(const Marker& entry) {
   return tolerances;
 }
 
-bool is_precision_marker(const Marker& marker) { return last_name(marker.value) == "precisionOverride"; }
-
 /// The marker that decides the test's tolerance on CUDA. Of each kind only one counts, whatever dtypes it lists.
 const Marker* tolerance_on_cuda(SourceTree& tree, const Case& failure) {
   enum Kind { inductor_table, tolerance_override, precision_override };

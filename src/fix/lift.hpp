@@ -14,8 +14,8 @@ struct Lifting {
   std::vector<Case> still_failing{};  ///< Tests on `device` that keep the marker.
   /// Set if the marker is in a set that other defs go on using: the defs that are to do without it.
   std::vector<Node> only_for_defs{};
-  bool stands_for_all_defs =
-      false;  ///< `still_failing` is a guess by dtype, which holds for the marker's other defs too.
+  /// `still_failing` is a guess by dtype, which holds for the marker's other defs too.
+  bool stands_for_all_defs = false;
 };
 
 /// The edit that takes the marker off that device and leaves it on all others, or why there is none.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "source/edit.hpp"
+#include "source/op_table.hpp"
 #include "source/test_name.hpp"
 
 namespace nightfix {
@@ -75,8 +76,7 @@ std::optional<Strings> parameter_conditions(const TestSite& site) {
     conditions.insert(
         conditions.begin(),
         "params[\"op\"].full_name == " + python_string(site.op + (site.variant.empty() ? "" : "." + site.variant)));
-  } else if (constexpr std::size_t kSelfDeviceDtypeOp = 4;
-             site.op_call && parameters_of(site.function).size() <= kSelfDeviceDtypeOp) {
+  } else if (site.op_call && !takes_more_than_an_op(site.function)) {
     // A loop makes the entry's variants, and the rest of the name is one of them.
     return Strings{"params[\"op\"].formatted_name == " + python_string(site.parameters)};
   }

@@ -121,6 +121,8 @@ std::vector<const Marker*> tolerances_of(SourceTree& tree, const Case& failure) 
   return markers;
 }
 
+bool is_precision_marker(const Marker& marker) { return last_name(marker.value) == "precisionOverride"; }
+
 Node tolerance_table_of(const Marker& marker) {
   const Node table = marker.value.is("call") ? argument(marker.value, 0) : marker.value;
   return table.is("dictionary") ? table : Node();
@@ -139,7 +141,7 @@ bool set_tolerance(SourceTree& tree, Rewrite& rewrite, const Case& failure, cons
   // Of several overrides only the last counts, for every dtype.
   const Marker* last = nullptr;
   for (const Marker* marker : tolerances_of(tree, failure)) {
-    if (reaches_device(*marker, failure.device) && (last_name(marker->value) == "precisionOverride") == is_precision) {
+    if (reaches_device(*marker, failure.device) && is_precision_marker(*marker) == is_precision) {
       last = marker;
     }
   }

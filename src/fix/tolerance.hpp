@@ -21,6 +21,7 @@ bool is_mismatch(std::string_view error);
 
 /// The tolerance markers that act on the test's dtype, on any device.
 std::vector<const Marker*> tolerances_of(SourceTree& tree, const Case& failure);
+bool is_precision_marker(const Marker& marker);
 /// The dictionary by dtype of toleranceOverride, precisionOverride, tol1 or tol2.
 Node tolerance_table_of(const Marker& marker);
 /// Its value for a dtype.

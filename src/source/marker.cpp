@@ -1,6 +1,7 @@
 #include "source/marker.hpp"
 
 #include "source/condition.hpp"
+#include "source/op_table.hpp"
 #include "source/test_name.hpp"
 
 namespace nightfix {
@@ -12,9 +13,7 @@ bool is_about_op(const Marker& marker, const std::string& stem, const TestSite* 
       return stem.ends_with("_" + op);
     }
     const std::string own = site->op_call ? op_in_test_name(site->op, site->variant) : site->parameters;
-    // Other parameters may follow the operator's name.
-    constexpr std::size_t kSelfDeviceDtypeOp = 4;
-    const bool has_more = !site->op_call && parameters_of(site->function).size() > kSelfDeviceDtypeOp;
+    const bool has_more = !site->op_call && takes_more_than_an_op(site->function);
     return own == op || (has_more && own.starts_with(op + "_"));
   });
 }

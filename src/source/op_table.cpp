@@ -37,6 +37,11 @@ const Strings& op_table_paths(SourceTree& tree) {
   });
 }
 
+bool takes_more_than_an_op(Node function) {
+  constexpr std::size_t kSelfDeviceDtypeOp = 4;
+  return parameters_of(function).size() > kSelfDeviceDtypeOp;
+}
+
 std::optional<OpEntry> op_entry_of(Node call) {
   const std::string_view maker = call.field("function").text();
   if (!maker.ends_with("Info") || maker.ends_with("DecorateInfo")) {

@@ -14,6 +14,9 @@ struct OpEntry {
 /// PyTorch's files of such entries.
 const Strings& op_table_paths(SourceTree& tree);
 
+/// Whether the def takes more than `self`, `device`, `dtype` and `op`, so that other values follow an operator's name.
+bool takes_more_than_an_op(Node function);
+
 /// Nothing if the call makes no such entry.
 std::optional<OpEntry> op_entry_of(Node call);
 

@@ -114,7 +114,7 @@ class LintJob {
   }
 
   /// The change may have taken one finding away and brought in another of the same kind.
-  bool is_on_old_line(const LintFinding& finding) const {
+  bool is_on_old_line(const LintFinding& finding) {
     if (finding.line.empty() || !has(touched_, finding.file)) {
       return true;
     }
@@ -123,9 +123,15 @@ class LintJob {
         lines_of((mended != patch_.end() ? mended->after : read_file_if_present(run_.checkout().root() / finding.file))
                      .value_or(""));
     const std::size_t index = std::strtoul(finding.line.c_str(), nullptr, 10) - 1;
-    return index >= lines.size() ||
-           contains(without_layout(run_.checkout().git.file_at(base_of_change(run_), finding.file).value_or("")),
-                    without_layout(lines[index]));
+    return index >= lines.size() || contains(code_before_change(finding.file), without_layout(lines[index]));
+  }
+
+  const std::string& code_before_change(const std::string& path) {
+    const auto [known, is_new] = old_code_.try_emplace(path);
+    if (is_new) {
+      known->second = without_layout(run_.checkout().git.file_at(base_of_change(run_), path).value_or(""));
+    }
+    return known->second;
   }
 
   /// Why this run of the linter cannot stand for CI's. Empty if it can.
@@ -307,6 +313,7 @@ class LintJob {
   LintFindings inherited_;
   LintFindings by_agent_;
   std::optional<LintFindings> before_change_;
+  std::map<std::string, std::string> old_code_;
 };
 
 }  // namespace
